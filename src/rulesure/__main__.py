@@ -1,0 +1,3 @@
+from rulesure.cli import main
+
+main()

@@ -1,0 +1,66 @@
+"""A few threads for kernels that release the GIL. No result may depend on their number."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from numbers import Integral
+from typing import Self, TypeVar
+
+from rulesure.errors import RulesureError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # respects affinity masks and container quotas
+
+    return cpu_count()
+
+
+class Threads:
+    """A pool that lives for one job, so that a forked child never inherits one. Threads start on first use.
+
+    `n_jobs` is a number of threads; -1 or None means one a core, and -2 all but one.
+    """
+
+    def __init__(self, n_jobs: int | None = None) -> None:
+        n_jobs = -1 if n_jobs is None else n_jobs
+        if not isinstance(n_jobs, Integral) or n_jobs == 0:
+            raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+        self.count = n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
+        self._pool = ThreadPoolExecutor(max(1, self.count - 1), "rulesure")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
+    ) -> list[Result]:
+        """`function` of each item, in order. Work too small to repay waking a thread is not `worthwhile`."""
+        if self.count == 1 or not worthwhile:
+            return [function(item) for item in items]
+        queue = list(enumerate(items))[::-1]
+        results: dict[int, Result] = {}
+
+        def drain() -> None:
+            try:
+                while True:
+                    try:
+                        position, item = queue.pop()
+                    except IndexError:
+                        return
+                    results[position] = function(item)
+            finally:
+                queue.clear()  # an error or Ctrl-C stops the other threads too
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(queue)) - 1)]
+        drain()  # the calling thread works too, and sees Ctrl-C between items
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results[position] for position in range(len(results))]

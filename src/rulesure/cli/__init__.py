@@ -1,0 +1,52 @@
+"""The `rulesure` command. Each file is one command: it parses, calls the library and prints.
+
+Commands import the library inside their functions, so that `--help` loads neither Numba nor scikit-learn.
+"""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import typer
+
+from rulesure.errors import Notice, RulesureError
+
+app = typer.Typer(
+    help="Find readable rules in a table, and how far each can be trusted on new data.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit code: 0, 2 for bad input, 130 after Ctrl-C."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = lambda message, *_, **__: _tell("notice", message)
+        try:
+            return app(list(arguments) or ["--help"], prog_name="rulesure", standalone_mode=False) or 0
+        except typer.TyperException as error:
+            _tell("error", error.format_message())
+        except RulesureError as error:
+            _tell("error", error)
+        except OSError as error:
+            _tell("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+    return 2
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))
+
+
+def _tell(kind: str, message: Any) -> None:
+    from rulesure.report.terminal import tell
+
+    tell(f"{kind}: {message}")

@@ -1,0 +1,1 @@
+"""Rule learners as scikit-learn estimators."""
