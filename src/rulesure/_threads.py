@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from numbers import Integral
 from typing import Self, TypeVar
+
+import numpy as np
 
 from rulesure.errors import RulesureError
 
@@ -27,7 +28,7 @@ class Threads:
 
     def __init__(self, n_jobs: int | None = None) -> None:
         n_jobs = -1 if n_jobs is None else n_jobs
-        if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
             raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
         self.count = n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
         self._pool = ThreadPoolExecutor(max(1, self.count - 1), "rulesure")
