@@ -1,0 +1,72 @@
+"""What the text in a file's cells means. Fitting and scoring parse by the same rules."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from rulesure.errors import RulesureError
+from rulesure.table.column import MISSING_WORDS, Kind
+
+_DATE = r"^\d{4}-\d\d-\d\d$"
+_DATETIME = r"^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(?:Z|UTC|([+-]\d\d:?\d\d))?)?$"
+_WANTED = {"number": "a number", "date": "a date", "datetime": "a date and time", "boolean": "true or false"}
+_PROBE_ROWS = 200
+
+
+def infer(cells: pl.Series) -> pl.Series:
+    """A column of text as numbers, booleans or dates if all of its cells are such, and otherwise as tidy text."""
+    text = _tidy(cells)
+    present = text.drop_nulls()
+    probe = present.gather_every(max(1, len(present) // _PROBE_ROWS))
+    for kind in ("number", "boolean", "date", "datetime"):
+        if _parse(probe, kind).null_count() > 0.1 * len(probe):
+            continue
+        parsed = _parse(text, kind)
+        strays = parsed.null_count() - text.null_count()
+        if strays == 0:
+            return parsed
+        if kind == "number" and strays <= 0.05 * len(present) and parsed.n_unique() > 10:
+            raise _stray_cell(text, parsed, kind)
+    # Among two-letter capitals, NA is Namibia or North America.
+    return _tidy(cells, ["NA"]) if probe.str.contains("^[A-Z]{2}$").all() else text
+
+
+def parse(cells: pl.Series, kind: Kind, known: Iterable[str] = ()) -> pl.Series:
+    """A column of text as the given kind. The `known` categories keep their spelling and are never missing."""
+    text = _tidy(cells, known)
+    if kind == "category":
+        return text
+    parsed = _parse(text, "datetime" if kind == "date" else kind)
+    if parsed.null_count() > text.null_count():
+        raise _stray_cell(text, parsed, kind)
+    return parsed
+
+
+def _tidy(cells: pl.Series, known: Iterable[str] = ()) -> pl.Series:
+    spellings = {value.strip(): value for value in known}
+    text = cells.str.strip_chars()
+    text = text.set(text.is_in(MISSING_WORDS - spellings.keys()), None)  # type: ignore[arg-type]
+    padded = {bare: value for bare, value in spellings.items() if bare != value}
+    return text.replace(padded) if padded else text
+
+
+def _parse(text: pl.Series, kind: str) -> pl.Series:
+    """Null where a cell is not of the kind."""
+    if kind == "number":
+        whole = text.cast(pl.Int64, strict=False)
+        return whole if whole.null_count() == text.null_count() else text.cast(pl.Float64, strict=False)
+    if kind == "boolean":
+        return text.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
+    if kind == "date":
+        return text.str.extract(_DATE, 0).str.to_date("%Y-%m-%d", strict=False)
+    day, minute, second, zone = text.str.extract_groups(_DATETIME).struct.unnest()
+    full = day + "T" + minute.fill_null("00:00") + second.fill_null(":00") + zone.fill_null("+00:00")
+    return full.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%z", strict=False).dt.replace_time_zone(None).alias(text.name)
+
+
+def _stray_cell(text: pl.Series, parsed: pl.Series, kind: Kind) -> RulesureError:
+    rows = (parsed.is_null() & text.is_not_null()).arg_true()
+    others = f" (and so do {len(rows) - 1:,} more rows)" if len(rows) > 1 else ""
+    return RulesureError(
+        f"column {text.name!r} should hold {_WANTED[kind]}, but row {rows[0] + 1:,} holds {text[rows[0]][:40]!r}{others}"
+    )

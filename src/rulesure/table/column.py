@@ -1,0 +1,58 @@
+"""One typed column, whatever library it came from.
+
+Kind                values                               missing
+number              any integer or float array           NaN, or the `missing` mask
+date, datetime      int64 days or microseconds from 1970 the `missing` mask
+category, boolean   integer positions in `levels`        -1
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+Kind: TypeAlias = Literal["number", "date", "datetime", "category", "boolean"]
+Value: TypeAlias = str | bool | int | float
+
+TIME_UNITS = {"date": "datetime64[D]", "datetime": "datetime64[us]"}
+MISSING_WORDS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"})  # in files
+
+
+@dataclass(slots=True)
+class Column:
+    name: str
+    kind: Kind
+    values: np.ndarray
+    missing: np.ndarray | None = None
+    levels: tuple[Value, ...] = ()
+    ranked: bool = False  # whether the order of `levels` means something
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind in ("category", "boolean")
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, values=self.values[rows], missing=None if self.missing is None else self.missing[rows])
+
+    def is_missing(self) -> np.ndarray:
+        if self.is_nominal:
+            return self.values < 0
+        if self.missing is not None:
+            return self.missing
+        return self.values != self.values
+
+    def to_floats(self) -> np.ndarray:
+        """An ordered column's values, with NaN where they are missing."""
+        return self.values if self.missing is None else np.where(self.missing, np.nan, self.values)
+
+
+def spell(value: Value) -> str:
+    """The text by which categories and labels are matched, so that 7, 7.0 and '7' are one value."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)

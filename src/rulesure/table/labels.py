@@ -1,0 +1,79 @@
+"""The target column as class labels."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from rulesure.errors import RulesureError
+from rulesure.table.column import TIME_UNITS, Column
+from rulesure.table.frames import as_array, as_column, is_frame
+
+MAX_CLASSES = 1000
+
+
+@dataclass(slots=True)
+class Labels:
+    classes: np.ndarray  # sorted, in the type that the labels came in
+    codes: np.ndarray  # each row's position in `classes`
+    name: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.classes))
+
+    def without_absent_classes(self) -> Self:
+        present = self.counts() > 0
+        return replace(self, classes=self.classes[present], codes=(np.cumsum(present, dtype=np.int16) - 1)[self.codes])
+
+
+def as_labels(y: Any) -> Labels:
+    """Any one-dimensional data as labels. Missing labels and continuous targets are refused."""
+    if isinstance(y, Labels):
+        return y
+    name = getattr(y, "name", None) or None
+    title = "the target" if name is None else f"the target {name!r}"
+    if y is None or is_frame(y) or (not hasattr(y, "null_count") and np.ndim(y) != 1):
+        raise RulesureError("y should be a 1d array: one label a row")
+    if isinstance(y, np.ndarray) and y.dtype.kind == "U":
+        classes, codes = _factorise(y)
+    else:
+        classes, codes = _classes_of(as_column("y", y if hasattr(y, "to_numpy") else as_array(y)), title)
+    if len(classes) > MAX_CLASSES or (len(codes) > 50 and len(classes) > 0.9 * len(codes)):
+        raise RulesureError(
+            f"{title} has {len(classes):,} different values in {len(codes):,} rows, so it looks continuous or like an "
+            f"identifier; rules predict classes (at most {MAX_CLASSES:,})"
+        )
+    return Labels(classes, codes.astype(np.int16), None if name is None else str(name))
+
+
+def _classes_of(column: Column, title: str) -> tuple[np.ndarray, np.ndarray]:
+    if unlabelled := np.count_nonzero(column.is_missing()):
+        raise RulesureError(f"{title} is missing in {unlabelled:,} of {len(column):,} rows")
+    classes, codes = _factorise(column.values)
+    if column.is_nominal:
+        labels = [column.levels[position] for position in classes]
+        classes, order = np.unique(np.array(labels, object if str in map(type, labels) else None), return_inverse=True)
+        return classes, order[codes]
+    if column.kind in TIME_UNITS:
+        raise RulesureError(f"{title} holds dates, which are continuous; rules predict classes")
+    if classes.dtype.kind == "f" and not (whole := np.isfinite(classes) & (classes == classes.round())).all():
+        raise RulesureError(
+            f"{title} is continuous (it holds {classes[~whole][0]}); rules predict classes, so cut it into ranges first"
+        )
+    return classes, codes
+
+
+def _factorise(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse, without sorting the rows: a few of them usually show every class."""
+    classes = np.unique(values[:: len(values) // 1000 + 1])
+    codes = np.searchsorted(classes, values)
+    if (unmet := values[classes.take(codes, mode="clip") != values]).size:
+        classes = np.union1d(classes, unmet)
+        codes = np.searchsorted(classes, values)
+    return classes, codes

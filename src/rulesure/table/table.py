@@ -1,0 +1,62 @@
+"""A table of typed columns. Selecting rows makes a view, so that a split is not a copy."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any, Self
+
+import numpy as np
+
+from rulesure.errors import RulesureError
+from rulesure.table.column import Column
+
+
+@dataclass(slots=True)
+class Table:
+    sources: Sequence[Column]  # whole columns, before `rows` is applied
+    n_source_rows: int
+    named: bool = True  # False where the names x0, x1... were made up for an array
+    matrix: np.ndarray | None = None  # the numeric array that all the columns are views of, if there is one
+    rows: np.ndarray | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.sources]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.sources)
+
+    def __len__(self) -> int:
+        return self.n_source_rows if self.rows is None else len(self.rows)
+
+    def __getitem__(self, rows: Any) -> Self:
+        """The rows at the given positions. `table[rows, ...]`, as scikit-learn writes it, is the same."""
+        rows = rows[0] if isinstance(rows, tuple) else rows
+        return replace(self, rows=(np.arange(len(self)) if self.rows is None else self.rows)[rows])
+
+    def column(self, position: int, rows: np.ndarray | slice = slice(None)) -> Column:
+        return self.sources[position][self._locate(rows)]
+
+    def floats(self, positions: Sequence[int], rows: np.ndarray | slice) -> np.ndarray:
+        """A new float64 array of some ordered columns, one a row, with NaN where values are missing."""
+        rows = self._locate(rows)
+        if self.matrix is not None and positions[-1] - positions[0] == len(positions) - 1:
+            return np.array(self.matrix[rows, positions[0] : positions[-1] + 1].T, np.float64, order="C")
+        return np.array([self.sources[position][rows].to_floats() for position in positions], np.float64)
+
+    def _locate(self, rows: np.ndarray | slice) -> np.ndarray | slice:
+        return rows if self.rows is None else self.rows[rows]
+
+
+def find_column(names: Iterable[str], wanted: str) -> str:
+    """The name, if the table has it; otherwise an error that offers the nearest names."""
+    names = list(names)
+    if wanted in names:
+        return wanted
+    folded = {name.casefold().strip(): name for name in names}
+    if near := get_close_matches(wanted.casefold().strip(), folded, n=3):
+        hint = "did you mean " + " or ".join(repr(folded[name]) for name in near) + "?"
+    else:
+        hint = "its columns are " + ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+    raise RulesureError(f"the table has no column {wanted!r}; {hint}")
