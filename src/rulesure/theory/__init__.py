@@ -1,1 +1,46 @@
-"""The combinatorial theory of overfitting."""
+"""The combinatorial theory of overfitting, after Vorontsov's lectures: numbers in, numbers out.
+
+See docs/theory.md for the account, and for the corrections to the published text.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rulesure.theory.bounds import description_length_bound, layered_bound, shatter_bound, vc_bound, vc_error_bound
+from rulesure.theory.growth import conjunction_count
+from rulesure.theory.hypergeometric import hypergeometric_probability, lower_tail, upper_tail
+from rulesure.theory.overfitting import (
+    combinatorial_factor,
+    combinatorial_factor_asymptote,
+    overfit_probability,
+    tail_limit,
+    worst_errors,
+)
+
+if TYPE_CHECKING:
+    from rulesure.theory.binomial import binomial_high, binomial_low
+
+__all__ = [
+    "binomial_high",
+    "binomial_low",
+    "combinatorial_factor",
+    "combinatorial_factor_asymptote",
+    "conjunction_count",
+    "description_length_bound",
+    "hypergeometric_probability",
+    "layered_bound",
+    "lower_tail",
+    "overfit_probability",
+    "shatter_bound",
+    "tail_limit",
+    "upper_tail",
+    "vc_bound",
+    "vc_error_bound",
+    "worst_errors",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("binomial_high", "binomial_low"):  # they alone need SciPy, which is slow to import
+        return getattr(import_module("rulesure.theory.binomial"), name)
+    raise AttributeError(f"module 'rulesure.theory' has no attribute {name!r}")

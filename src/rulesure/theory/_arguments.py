@@ -1,0 +1,129 @@
+"""Checks of the theory's arguments. Each returns the value in the form that the formulas use, or names the fault."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from rulesure.errors import RulesureError
+
+MAX_TOTAL = 3_000_000_000  # the product of two counts must fit in 64 bits
+MAX_EXACT_TOTAL = 20_000  # fractions of this size have thousands of digits
+
+
+def whole(name: str, value: Any, *, least: int = 0, most: int | None = MAX_TOTAL) -> int:
+    """One whole number within limits."""
+    if not _is_finite(value) or value != int(value):
+        raise RulesureError(f"{name} must be a whole number, not {_shown(value)}")
+    if value < least:
+        raise RulesureError(f"{name} must be at least {least:,}, not {_shown(value)}")
+    if most is not None and value > most:
+        raise RulesureError(f"{name} must be at most {most:,}, not {_shown(value)}")
+    return int(value)
+
+
+def wholes(name: str, values: Any, *, least: int = 0, most: int = MAX_TOTAL) -> np.ndarray:
+    """A whole number or an array of them, as int64."""
+    array = _array(name, values)
+    if array.dtype.kind in "iuf":
+        suspects = array[(array < least) | (array > np.int64(most)) | (array != np.floor(array))]
+    else:
+        suspects = np.asarray(values, dtype=object).ravel()
+    for value in suspects:
+        whole(name, value, least=least, most=most)
+    return array.astype(np.int64, copy=False)
+
+
+def broadcast(**arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The arrays in one shape."""
+    try:
+        return tuple(np.broadcast_arrays(*arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items() if array.ndim)
+        raise RulesureError(f"the shapes do not match: {shapes}") from None
+
+
+def within(name: str, part: Any, whole_name: str, all_: Any) -> None:
+    """Refuse a count that exceeds the count it is part of."""
+    part, all_ = np.broadcast_arrays(part, all_)
+    if (over := part > all_).any():
+        raise RulesureError(f"{name} must be at most {whole_name} ({all_[over][0]:,}), not {part[over][0]:,}")
+
+
+def split(total: Any, train: Any) -> tuple[int, int]:
+    """The sizes of a split that leaves rows on both sides."""
+    total, train = whole("total", total, least=2), whole("train", train, least=1)
+    if train >= total:
+        raise RulesureError(f"train must be less than total ({total:,}), not {train:,}")
+    return total, train
+
+
+def share(name: str, value: Any, *, zero: bool = True, one: bool = True) -> Fraction:
+    """A number from 0 to 1, exactly: a float is read as the decimal that was typed, so that 0.14 is 7/50."""
+    if not _is_finite(value) or not 0 <= value <= 1 or (value == 0 and not zero) or (value == 1 and not one):
+        limits = f"{'[' if zero else '('}0, 1{']' if one else ')'}"
+        raise RulesureError(f"{name} must be a number in {limits}, not {_shown(value)}")
+    return value if isinstance(value, Fraction) else Fraction(str(value))
+
+
+def shares(name: str, values: Any) -> np.ndarray:
+    """`share` of a number or of each in an array, as an array of fractions."""
+    array = _array(name, values)
+    items = array.flat if array.dtype.kind in "iuf" else np.asarray(values, dtype=object).flat
+    return np.array([share(name, value) for value in items], dtype=object).reshape(array.shape)
+
+
+def number(name: str, value: Any, *, least: int) -> Any:
+    """A finite number with a lower limit. An integer stays exact, since a count of rules may exceed any float."""
+    if not _is_finite(value) or value < least:
+        raise RulesureError(f"{name} must be a finite number of at least {least}, not {_shown(value)}")
+    return int(value) if isinstance(value, Integral) else float(value)
+
+
+def exact_form(total: Any, *, log: bool) -> None:
+    """Refuse a request for fractions that cannot be met."""
+    if log:
+        raise RulesureError("log and exact exclude each other: a logarithm is no fraction")
+    if np.any(total > MAX_EXACT_TOTAL):
+        raise RulesureError(f"exact fractions need a total of at most {MAX_EXACT_TOTAL:,}, not {np.max(total):,}")
+
+
+def log_of(value: Fraction) -> float:
+    """The logarithm of a positive fraction, however small."""
+    return math.log(value) if value > 1e-300 else math.log(value.numerator) - math.log(value.denominator)
+
+
+def plain(values: Any) -> Any:
+    """An array as it is, and a single value as a Python number."""
+    array = np.asarray(values)
+    return array if array.ndim else array.item()
+
+
+def from_logs(logs: Any, *, log: bool) -> Any:
+    """A result from its logarithm, in the form that was asked for."""
+    with np.errstate(over="ignore", under="ignore"):
+        return plain(logs if log else np.exp(logs))
+
+
+def _array(name: str, values: Any) -> np.ndarray:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise RulesureError(f"{name} must be a number or a rectangular array of numbers") from None
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return value.is_finite()
+    return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) < math.inf)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, int) and value.bit_length() > 100:
+        return f"{Decimal(value):.3g}"
+    if isinstance(value, np.ndarray | list | tuple):
+        return "an array"
+    return repr(value) if isinstance(value, str) else str(value)
