@@ -1,1 +1,26 @@
-"""Complete cross-validation."""
+"""Complete cross-validation: how much a learning method overfits, measured over all splits of a table or many.
+
+See docs/validation.md. Each name is imported on first use, since some need Numba and others scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulesure.validation.complexity import ComplexitySearch
+
+__all__ = ["ComplexitySearch"]
+
+_MODULES = {
+    "ComplexitySearch": "complexity",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
