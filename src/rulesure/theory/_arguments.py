@@ -11,7 +11,7 @@ import numpy as np
 from rulesure.errors import RulesureError
 
 MAX_TOTAL = 3_000_000_000  # the product of two counts must fit in 64 bits
-MAX_EXACT_TOTAL = 20_000  # fractions of this size have thousands of digits
+MAX_EXACT_WORK = 10**10  # a tail in fractions costs about total², and this much takes a second or two
 
 
 def whole(name: str, value: Any, *, least: int = 0, most: int | None = MAX_TOTAL) -> int:
@@ -27,7 +27,7 @@ def whole(name: str, value: Any, *, least: int = 0, most: int | None = MAX_TOTAL
 
 def wholes(name: str, values: Any, *, least: int = 0, most: int = MAX_TOTAL) -> np.ndarray:
     """A whole number or an array of them, as int64."""
-    array = _array(name, values)
+    array = as_array(name, values)
     if array.dtype.kind in "iuf":
         suspects = array[(array < least) | (array > np.int64(most)) | (array != np.floor(array))]
     else:
@@ -71,24 +71,32 @@ def share(name: str, value: Any, *, zero: bool = True, one: bool = True) -> Frac
 
 def shares(name: str, values: Any) -> np.ndarray:
     """`share` of a number or of each in an array, as an array of fractions."""
-    array = _array(name, values)
+    array = as_array(name, values)
     items = array.flat if array.dtype.kind in "iuf" else np.asarray(values, dtype=object).flat
     return np.array([share(name, value) for value in items], dtype=object).reshape(array.shape)
 
 
-def number(name: str, value: Any, *, least: int) -> Any:
-    """A finite number with a lower limit. An integer stays exact, since a count of rules may exceed any float."""
+def number(name: str, value: Any, *, least: int, most: float = math.inf) -> Any:
+    """A finite number within limits. An integer stays exact, since a count of rules may exceed any float."""
     if not _is_finite(value) or value < least:
         raise RulesureError(f"{name} must be a finite number of at least {least}, not {_shown(value)}")
+    if value > most:
+        raise RulesureError(f"{name} must be at most {most:.0e}, not {_shown(value)}")
     return int(value) if isinstance(value, Integral) else float(value)
 
 
-def exact_form(total: Any, *, log: bool) -> None:
-    """Refuse a request for fractions that cannot be met."""
+def affordable(totals: Any) -> bool:
+    """Whether tails over these totals can be summed in fractions."""
+    return bool(np.square(totals, dtype=float).sum() <= MAX_EXACT_WORK)
+
+
+def exact_form(totals: Any, *, log: bool = False) -> None:
+    """Refuse a request for fractions, one for each of the totals, that cannot be met."""
     if log:
         raise RulesureError("log and exact exclude each other: a logarithm is no fraction")
-    if np.any(total > MAX_EXACT_TOTAL):
-        raise RulesureError(f"exact fractions need a total of at most {MAX_EXACT_TOTAL:,}, not {np.max(total):,}")
+    if not affordable(totals):
+        work = f"{np.size(totals):,} x {np.max(totals):,}^2"
+        raise RulesureError(f"too large for exact fractions: tails x total^2 is {work}, above {MAX_EXACT_WORK:.0e}")
 
 
 def log_of(value: Fraction) -> float:
@@ -108,7 +116,8 @@ def from_logs(logs: Any, *, log: bool) -> Any:
         return plain(logs if log else np.exp(logs))
 
 
-def _array(name: str, values: Any) -> np.ndarray:
+def as_array(name: str, values: Any) -> np.ndarray:
+    """The values as an array of any type."""
     try:
         return np.asarray(values)
     except ValueError:
@@ -118,12 +127,12 @@ def _array(name: str, values: Any) -> np.ndarray:
 def _is_finite(value: Any) -> bool:
     if isinstance(value, Decimal):
         return value.is_finite()
-    return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) < math.inf)
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value and abs(value) != math.inf
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, int) and value.bit_length() > 100:
-        return f"{Decimal(value):.3g}"
+    if isinstance(value, int | Fraction) and not -(10**30) < value < 10**30:
+        return f"{Decimal(int(value)):.3g}"
     if isinstance(value, np.ndarray | list | tuple):
         return "an array"
     return repr(value) if isinstance(value, str) else str(value)

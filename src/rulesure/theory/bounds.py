@@ -87,7 +87,7 @@ def description_length_bound(*, train: int, bits: float, eta: Any, train_error: 
     It is train_error + sqrt((bits ln 2 + ln(1.5 / eta)) / train). If the lengths come from one prefix code, fixed
     before the rows are seen, it holds for the models of all lengths at once.
     """
-    train, bits = check.whole("train", train, least=1), check.number("bits", bits, least=0)
+    train, bits = check.whole("train", train, least=1), check.number("bits", bits, least=0, most=10**18)
     return _error_bound(train, train_error, bits * math.log(2) + LOG_VC_CONSTANT, eta)
 
 

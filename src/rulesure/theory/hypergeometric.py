@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from rulesure.theory import _arguments as check
 
+ROUNDING = 1e-9  # logarithms closer than this are compared in fractions
 _BATCH = 4096  # outcomes at a time, so that the work stays in the cache
 _SMALL_REMAINDERS = np.array([0.0] + [math.log(math.factorial(n) / n**n) + n for n in range(1, 32)])
 
@@ -49,7 +50,7 @@ def lower_tail(
     log: bool = False,
     exact: bool = False,
 ) -> Any:
-    """The share of splits with `train_errors` or fewer errors in train. Arguments as in `hypergeometric_probability`."""
+    """The share of splits with `train_errors` or fewer errors in train: a sum of `hypergeometric_probability`."""
     counts = _checked(total, train, errors, train_errors)
     return _evaluate(log_lower_tail, exact_lower_tail, counts, log=log, exact=exact)
 
@@ -63,7 +64,7 @@ def upper_tail(
     log: bool = False,
     exact: bool = False,
 ) -> Any:
-    """The share of splits with `train_errors` or more errors in train. Arguments as in `hypergeometric_probability`.
+    """The share of splits with `train_errors` or more errors in train: a sum of `hypergeometric_probability`.
 
     This is Fisher's one-sided test of a rule, with its covered rows as `train` and its class's rows as `errors`.
     """
@@ -91,7 +92,7 @@ def log_term(cells: np.ndarray) -> np.ndarray:
     total = np.maximum(a + b + c + d, 1)
     expected = margins[[0, 0, 1, 1]] * margins[[2, 3, 2, 3]] / total
     excess = np.multiply.outer([1, -1, -1, 1], (a * d - b * c) / total)
-    remainders = _stirling_remainder(np.vstack([margins, cells, a + b + c + d]))
+    remainders = stirling_remainder(np.vstack([margins, cells, a + b + c + d]))
     logs = remainders[:4].sum(axis=0) - remainders[4:].sum(axis=0) - _deviance(cells, expected, excess).sum(axis=0)
     return np.where(possible, np.where(margins.all(axis=0), logs, 0.0), -np.inf)
 
@@ -140,25 +141,38 @@ def exact_lower_tail(a: int, b: int, c: int, d: int) -> Fraction:
     return Fraction(splits, math.comb(a + b + c + d, a + c))
 
 
+def exceeds(cells: np.ndarray, logs: np.ndarray, level: Fraction) -> np.ndarray:
+    """Whether each lower tail, whose logarithm is given, is above a level.
+
+    Small cases do meet a level exactly (1/20 is 0.05), so close calls are settled in fractions. Where that costs too
+    much they count as above, which can only make a bound safer.
+    """
+    margins = logs - check.log_of(level)
+    above, close = margins > -ROUNDING, np.flatnonzero(np.abs(margins) < ROUNDING)
+    if check.affordable(cells[:, close].sum(axis=0)):
+        above[close] = [exact_lower_tail(*outcome) > level for outcome in cells[:, close].T.tolist()]
+    return above
+
+
 def in_batches(function: Callable[[np.ndarray], np.ndarray], cells: np.ndarray) -> np.ndarray:
     """A function of outcomes, applied to a few thousand at a time."""
     starts = range(0, max(cells.shape[1], 1), _BATCH)
     return np.concatenate([function(cells[:, start : start + _BATCH]) for start in starts])
 
 
-def _exact_term(a: int, b: int, c: int, d: int) -> Fraction:
-    if min(a, b, c, d) < 0:
-        return Fraction(0)
-    return Fraction(math.comb(a + b, a) * math.comb(c + d, c), math.comb(a + b + c + d, a + c))
-
-
-def _stirling_remainder(n: np.ndarray) -> np.ndarray:
+def stirling_remainder(n: np.ndarray) -> np.ndarray:
     """ln(n!) - n ln(n) + n."""
     size = len(_SMALL_REMAINDERS)
     x = np.maximum(n, size).astype(float)
     y = 1 / (x * x)
     series = 0.5 * np.log(2 * np.pi * x) + (1 / 12 - (1 / 360 - (1 / 1260 - y / 1680) * y) * y) / x
     return np.where(n < size, _SMALL_REMAINDERS.take(n, mode="clip"), series)
+
+
+def _exact_term(a: int, b: int, c: int, d: int) -> Fraction:
+    if min(a, b, c, d) < 0:
+        return Fraction(0)
+    return Fraction(math.comb(a + b, a) * math.comb(c + d, c), math.comb(a + b + c + d, a + c))
 
 
 def _deviance(count: np.ndarray, expected: np.ndarray, excess: np.ndarray) -> np.ndarray:

@@ -12,10 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulesure.theory import _arguments as check
-from rulesure.theory._walk import Event, log_probabilities
-
-MAX_FACTOR_TOTAL = 200_000_000  # Gamma visits every error count
-_SPAN = 2**18  # error counts in memory at once
+from rulesure.theory._walk import Event, log_probabilities, peak
+from rulesure.theory.hypergeometric import ROUNDING
 
 
 def tail_limit(*, total: int, train: int, errors: ArrayLike, eps: Any, inclusive: bool = False) -> Any:
@@ -44,7 +42,7 @@ def overfit_probability(
     """
     events, errors, which = _checked(total, train, errors, eps, inclusive)
     if exact:
-        check.exact_form(total, log=log)
+        check.exact_form(np.full(errors.size, total), log=log)
     results = np.empty(errors.size, dtype=object if exact else float)
     order = np.argsort(which, axis=None, kind="stable")
     for event, places in zip(events, order.reshape(len(events), -1 if events else 0), strict=True):
@@ -59,14 +57,14 @@ def combinatorial_factor(
 ) -> Any:
     """Gamma: the greatest `overfit_probability` over all error counts, and so a bound for any fixed algorithm.
 
-    `eps` may be an array. Each value takes time linear in `total`.
+    `eps` may be an array. Each value takes time linear in `total`, or a single tail if `train` is half of it.
     """
     total, train = check.split(total, train)
     eps = check.shares("eps", eps)
     events = [Event.beyond(total, train, value, inclusive=inclusive) for value in eps.flat]
     if exact:
         check.exact_form(total, log=log)
-        return check.plain(np.array([exact_peak(event) for event in events], dtype=object).reshape(eps.shape))
+        return check.plain(np.array([_exact_peak(event) for event in events], dtype=object).reshape(eps.shape))
     return check.from_logs(np.reshape([peak(event)[0] for event in events], eps.shape), log=log)
 
 
@@ -83,21 +81,11 @@ def combinatorial_factor_asymptote(*, total: int, train: int, eps: Any, log: boo
     )
 
 
-def peak(event: Event) -> tuple[float, int]:
-    """The logarithm of Gamma, and an error count that attains it."""
-    check.whole("total", event.total, most=MAX_FACTOR_TOTAL)
-    best, possible = (-np.inf, 0), event.possible()
-    for start in possible[::_SPAN]:
-        logs = log_probabilities(event, np.arange(start, min(start + _SPAN, possible.stop)), peak_only=True)
-        best = max(best, (float(logs.max()), start + int(logs.argmax())))
-    return best
-
-
-def exact_peak(event: Event) -> Fraction:
+def _exact_peak(event: Event) -> Fraction:
     """Gamma as a fraction. Floats rule out all but the few error counts that are within rounding of the top."""
-    errors = np.arange(event.total + 1)
-    logs = log_probabilities(event, errors, peak_only=True)
-    return max(event.exact(errors[logs > logs.max() - 1e-9]), default=Fraction(0))
+    errors = np.array(event.contenders())
+    logs = log_probabilities(event, errors)
+    return max(event.exact(errors[logs > logs.max() - ROUNDING]), default=Fraction(0))
 
 
 def _checked(total: Any, train: Any, errors: Any, eps: Any, inclusive: bool) -> tuple[list[Event], Any, Any]:
