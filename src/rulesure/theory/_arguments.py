@@ -17,11 +17,11 @@ MAX_EXACT_WORK = 10**10  # a tail in fractions costs about total², and this muc
 def whole(name: str, value: Any, *, least: int = 0, most: int | None = MAX_TOTAL) -> int:
     """One whole number within limits."""
     if not _is_finite(value) or value != int(value):
-        raise RulesureError(f"{name} must be a whole number, not {_shown(value)}")
+        raise RulesureError(f"{name} must be a whole number, not {shown(value)}")
     if value < least:
-        raise RulesureError(f"{name} must be at least {least:,}, not {_shown(value)}")
+        raise RulesureError(f"{name} must be at least {least:,}, not {shown(value)}")
     if most is not None and value > most:
-        raise RulesureError(f"{name} must be at most {most:,}, not {_shown(value)}")
+        raise RulesureError(f"{name} must be at most {most:,}, not {shown(value)}")
     return int(value)
 
 
@@ -65,7 +65,7 @@ def share(name: str, value: Any, *, zero: bool = True, one: bool = True) -> Frac
     """A number from 0 to 1, exactly: a float is read as the decimal that was typed, so that 0.14 is 7/50."""
     if not _is_finite(value) or not 0 <= value <= 1 or (value == 0 and not zero) or (value == 1 and not one):
         limits = f"{'[' if zero else '('}0, 1{']' if one else ')'}"
-        raise RulesureError(f"{name} must be a number in {limits}, not {_shown(value)}")
+        raise RulesureError(f"{name} must be a number in {limits}, not {shown(value)}")
     return value if isinstance(value, Fraction) else Fraction(str(value))
 
 
@@ -79,9 +79,9 @@ def shares(name: str, values: Any) -> np.ndarray:
 def number(name: str, value: Any, *, least: int, most: float = math.inf) -> Any:
     """A finite number within limits. An integer stays exact, since a count of rules may exceed any float."""
     if not _is_finite(value) or value < least:
-        raise RulesureError(f"{name} must be a finite number of at least {least}, not {_shown(value)}")
+        raise RulesureError(f"{name} must be a finite number of at least {least}, not {shown(value)}")
     if value > most:
-        raise RulesureError(f"{name} must be at most {most:.0e}, not {_shown(value)}")
+        raise RulesureError(f"{name} must be at most {most:.0e}, not {shown(value)}")
     return int(value) if isinstance(value, Integral) else float(value)
 
 
@@ -124,15 +124,16 @@ def as_array(name: str, values: Any) -> np.ndarray:
         raise RulesureError(f"{name} must be a number or a rectangular array of numbers") from None
 
 
-def _is_finite(value: Any) -> bool:
-    if isinstance(value, Decimal):
-        return value.is_finite()
-    return isinstance(value, Real) and not isinstance(value, bool) and value == value and abs(value) != math.inf
-
-
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
+    """A value as an error message quotes it: short, and on one line."""
     if isinstance(value, int | Fraction) and not -(10**30) < value < 10**30:
         return f"{Decimal(int(value)):.3g}"
     if isinstance(value, np.ndarray | list | tuple):
         return "an array"
     return repr(value) if isinstance(value, str) else str(value)
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return value.is_finite()
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value and abs(value) != math.inf

@@ -41,7 +41,7 @@ def sufficient_length(*, capacity: int, eps: Any, eta: Any, formula: Formula = "
       but does not follow from the theorems, and guarantees nothing.
     """
     if formula not in tuple(_FORMULAS):
-        raise RulesureError(f"formula must be one of {', '.join(_FORMULAS)}, not {formula!r}")
+        raise RulesureError(f"formula must be one of {', '.join(_FORMULAS)}, not {check.shown(formula)}")
     eps, eta = check.share("eps", eps, zero=False, one=False), check.share("eta", eta, zero=False)
     return _FORMULAS[formula](check.whole("capacity", capacity), eps, check.log_of(eta))
 
