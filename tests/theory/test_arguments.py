@@ -76,6 +76,7 @@ def test_every_argument_is_checked_and_named(function, bad):
         (theory.next_errors_bound, {"train_errors": 11}, "train_errors must be at most train"),
         (theory.next_errors_bound, {"test": 3 * 10**9}, r"train \+ test must be at most"),
         (theory.risk_bound, {"capacity": 2}, "either growth or capacity"),
+        (theory.risk_bound, {"growth": None, "capacity": 30_000}, "capacity must be at most 20,000"),
         (theory.sauer_growth, {"total": 10**6, "capacity": 10**5}, "ask for log"),
         (theory.sufficient_length, {"eps": 1e-300}, "eps is too small"),
         (theory.sufficient_length, {"eps": 1e-5, "formula": "exact"}, "too many for formula 'exact'"),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rulesure.errors import RulesureError
 from rulesure.theory import _arguments as check
 from rulesure.theory._walk import Event, log_probabilities
-from rulesure.theory.growth import sauer_growth
+from rulesure.theory.growth import MAX_EXACT_TERMS, sauer_growth
 from rulesure.theory.hypergeometric import cells_of, exceeds, in_batches, log_lower_tail
 
 _SPAN = 2**17  # error counts in memory at once
@@ -89,7 +89,9 @@ def risk_bound(
     total = check.whole("train + ghost", train + ghost)
     if (growth is None) == (capacity is None):
         raise RulesureError("give either growth or capacity")
-    size = check.number("growth", growth, least=1) if capacity is None else sauer_growth(total=total, capacity=capacity)
+    if capacity is not None:
+        growth = sauer_growth(total=total, capacity=check.whole("capacity", capacity, most=MAX_EXACT_TERMS))
+    size = check.number("growth", growth, least=1)
     errors = next_errors_bound(
         train=train, train_errors=train_errors, test=ghost, delta=delta, growth=4 * math.ceil(size)
     )
