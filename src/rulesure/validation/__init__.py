@@ -7,12 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rulesure.validation.complete import complete_cv
     from rulesure.validation.complexity import ComplexitySearch
+    from rulesure.validation.neighbors import NeighborsCV, neighbors_cv
+    from rulesure.validation.result import CrossValidation
+    from rulesure.validation.selection import Selection, selection_cv
+    from rulesure.validation.splits import Splits
 
-__all__ = ["ComplexitySearch"]
+__all__ = [
+    "ComplexitySearch",
+    "CrossValidation",
+    "NeighborsCV",
+    "Selection",
+    "Splits",
+    "complete_cv",
+    "neighbors_cv",
+    "selection_cv",
+]
 
 _MODULES = {
     "ComplexitySearch": "complexity",
+    "CrossValidation": "result",
+    "NeighborsCV": "neighbors",
+    "Selection": "selection",
+    "Splits": "splits",
+    "complete_cv": "complete",
+    "neighbors_cv": "neighbors",
+    "selection_cv": "selection",
 }
 
 

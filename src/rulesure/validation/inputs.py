@@ -1,5 +1,6 @@
 """Checks and row selection for tables, labels and groups, which are otherwise passed on as they came."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,14 @@ def check_tolerance(tolerance: Any) -> None:
         raise RulesureError(f"tolerance must be a positive number, not {tolerance!r}")
 
 
+def as_numbers(name: str, values: np.ndarray) -> np.ndarray:
+    """Values that a tolerance or cutoff is to be applied to, as floats."""
+    try:
+        return values.astype(float, copy=False)
+    except (TypeError, ValueError):
+        raise RulesureError(f"{name} must hold numbers to go with a tolerance or cutoff") from None
+
+
 def mistakes(predicted: np.ndarray, truth: np.ndarray, tolerance: float | None) -> np.ndarray:
     """Where a prediction is not the label or, given a tolerance, is that far from the number or further.
 
@@ -99,7 +108,7 @@ def mistakes(predicted: np.ndarray, truth: np.ndarray, tolerance: float | None) 
     if tolerance is None:
         return (predicted != truth).any(axis=1)
     with np.errstate(invalid="ignore"):
-        return ~(np.abs(predicted.astype(float) - truth.astype(float)) < tolerance).all(axis=1)
+        return ~(np.abs(np.subtract(predicted, truth, dtype=float)) < tolerance).all(axis=1)
 
 
 def check_weights(sample_weight: Any) -> np.ndarray:
@@ -119,3 +128,26 @@ def check_seed(random_state: Any) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**32, dtype=np.int64))
     return whole_number("random_state", random_state, least=0)
+
+
+def check_jobs(n_jobs: Any) -> None:
+    """Raise unless this is a number of workers as joblib counts them."""
+    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
+        raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+
+
+def count_train(train_size: Any, n_units: int, units: str = "rows") -> int:
+    """How many units train. An integer is that count; a share is rounded down."""
+    if n_units < 2:
+        raise RulesureError(f"a split needs at least 2 {units}, not {n_units}")
+    if isinstance(train_size, int | np.integer) and not isinstance(train_size, bool):
+        count = int(train_size)
+    elif isinstance(train_size, float | np.floating | Fraction) and 0 < train_size < 1:
+        count = int(round(float(train_size) * n_units, 6))  # 0.29 * 100 is a hair under 29 in floats
+    else:
+        raise RulesureError(f"train_size must be a share between 0 and 1 or a count, not {train_size!r}")
+    if not 0 < count < n_units:
+        raise RulesureError(
+            f"train_size {train_size} leaves one side of the split empty: there are {n_units:,} {units}"
+        )
+    return count
