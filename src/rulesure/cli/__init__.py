@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from rulesure.cli import bound
+from rulesure.cli import bound, select
 from rulesure.errors import Notice, RulesureError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(select.select)
 app.add_typer(bound.app, name="bound")
 
 

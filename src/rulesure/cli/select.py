@@ -1,0 +1,70 @@
+"""`rulesure select`: how much picking the best of many models overfits."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from rulesure.cli.options import Jobs, Json, Seed
+from rulesure.errors import RulesureError
+
+
+def select(
+    predictions: Annotated[
+        Path, typer.Argument(metavar="PREDICTIONS", help="A table with one column of predictions for each model.")
+    ],
+    target: Annotated[str | None, typer.Option(metavar="COL", help="The column of true answers.")] = None,
+    errors: Annotated[bool, typer.Option("--errors", help="No target: each column is 1 where a model errs.")] = False,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="A column that is no model; repeatable.")
+    ] = None,
+    group: Annotated[str | None, typer.Option(metavar="COL", help="Keep rows that share this value together.")] = None,
+    cutoff: Annotated[
+        float | None, typer.Option(help="For scores: from this value up they predict the later label in sorted order.")
+    ] = None,
+    tolerance: Annotated[float | None, typer.Option(help="For amounts: a miss this large is an error.")] = None,
+    train_size: Annotated[float, typer.Option(help="The rows (or groups) to pick on: a share, or a count.")] = 0.5,
+    splits: Annotated[int, typer.Option(min=1, help="Random splits; all are run if there are no more.")] = 10_000,
+    ties: Annotated[
+        Literal["optimistic", "random", "pessimistic"], typer.Option(help="Which of equally good models to pick.")
+    ] = "random",
+    eps: Annotated[
+        float | None, typer.Option(help="The gap to compare with the bounds. [default: that of the worst 5% of splits]")
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, help="Models to list; JSON has all.")] = 10,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+    json: Json = False,
+) -> None:
+    """Measure how much picking the best of many models overfits.
+
+    The predictions must be for rows that none of the models was fitted on.
+    """
+    if errors == (target is not None):
+        raise RulesureError("give either --target COL, for predictions, or --errors, for a table of 0s and 1s")
+    if eps is not None and not 0 <= eps <= 1:
+        raise RulesureError(f"--eps must be a number from 0 to 1, not {eps}")
+
+    from rulesure.report import selection, terminal
+    from rulesure.table import find_column, read_table
+    from rulesure.validation import selection_cv
+
+    table = read_table(predictions)
+    others = {find_column(table.columns, name) for name in [target, group, *(ignore or [])] if name is not None}
+    result = selection_cv(
+        table[[name for name in table.columns if name not in others]],
+        None if target is None else table[target],
+        train_size=int(train_size) if train_size >= 1 and train_size.is_integer() else train_size,
+        n_splits=splits,
+        ties=ties,
+        tolerance=tolerance,
+        cutoff=cutoff,
+        groups=None if group is None else table[group],
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    summary = result.summary(eps)
+    if json:
+        terminal.write_json(summary)
+    else:
+        terminal.write(*selection.describe(summary, top=top))

@@ -1,0 +1,80 @@
+"""The summary of a model selection as lines of text."""
+
+import math
+from typing import Any
+
+from rulesure.report.terminal import tabulate
+
+_BOUNDS = {
+    "connectivity_bound": "splitting-connectivity bound",
+    "layered_bound": "layered bound",
+    "shatter_bound": "distinct models x Gamma",
+    "vc_bound": "Vapnik-Chervonenkis bound",
+}
+
+
+def describe(summary: dict[str, Any], *, top: int) -> list[str]:
+    """`summary` is that of `rulesure.validation.Selection`; `top` is how many candidates to list."""
+    count = summary["n_splits"]
+    splits = f"all {count:,} splits" if summary["exact"] else f"{count:,} random splits"
+    sizes = (
+        "of whole groups" if summary["grouped"] else f"that pick on {summary['train_rows']:,} rows and test on the rest"
+    )
+    return [
+        f"Models: {len(summary['candidates']):,} ({summary['shatter_coefficient']:,} distinct). "
+        f"Rows: {summary['n_rows']:,}. Measured over {splits} {sizes}.",
+        "",
+        f"Winner: {summary['winner']}",
+        *_indented(_errors(summary), "lrll"),
+        *_candidates(summary, top),
+        "",
+        *_overfitting(summary),
+        *([] if summary["exact"] else ["", "± and the range cover the choice of splits, not the drawing of the rows."]),
+    ]
+
+
+def _errors(summary: dict[str, Any]) -> list[tuple[str, ...]]:
+    error = summary["standard_error"]
+    spread = f"± {error:.3%} (standard error)" if error > 0 else ""
+    others = {rule: mean for rule, mean in summary["mean_test_error_by_ties"].items() if rule != summary["ties"]}
+    return [
+        ("its error on the rows it was picked on", f"{summary['apparent_error']:.2%}", "training", ""),
+        (
+            f"a pick's error on other rows, ties {summary['ties']}",
+            f"{summary['mean_test_error']:.2%}",
+            "estimate",
+            spread,
+        ),
+        *((f"  with ties {rule}", f"{mean:.2%}", "estimate", "") for rule, mean in others.items()),
+        ("optimism: the second less the first", f"{summary['optimism']:+.2%}", "estimate", ""),
+    ]
+
+
+def _candidates(summary: dict[str, Any], top: int) -> list[str]:
+    if not top:
+        return []
+    ranked = sorted(summary["candidates"], key=lambda candidate: (-candidate["pick_probability"], candidate["error"]))
+    rows = [("model", "picked (estimate)", "error (training)")]
+    rows += [(each["name"], f"{each['pick_probability']:.1%}", f"{each['error']:.2%}") for each in ranked[:top]]
+    if rest := ranked[top:]:
+        rows.append((f"({len(rest):,} more)", f"{sum(each['pick_probability'] for each in rest):.1%}", ""))
+    return ["", *tabulate(rows, "lrr")]
+
+
+def _overfitting(summary: dict[str, Any]) -> list[str]:
+    figures = summary["overfitting"]
+    spread = "" if summary["exact"] else f"{figures['low']:.3g} to {figures['high']:.3g} (95% range)"
+    rows = [("measured", f"{figures['overfit_probability']:.3g}", "estimate", spread)]
+    rows += [(title, f"{figures[key]:.3g}", "diagnostic", "") for key, title in _BOUNDS.items() if key in figures]
+    lines = [
+        f"Share of splits where the pick is over {figures['eps'] * 100:.4g} points worse on the other rows",
+        *_indented(rows, "lrll"),
+    ]
+    effective = figures.get("effective_shatter_coefficient", math.nan)
+    if effective > 0:
+        lines.append(f"Effective number of models: {effective:.3g} (estimate).")
+    return lines
+
+
+def _indented(rows: Any, align: str) -> list[str]:
+    return [f"  {line}" for line in tabulate(rows, align)]
