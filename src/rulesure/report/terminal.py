@@ -1,20 +1,13 @@
-"""Writing to a terminal, where users' text stays text: no markup is read and no control character is sent."""
+"""Writing to a terminal."""
 
-import re
 import sys
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
-from rich.cells import cell_len
 
-# Control characters, and the marks that reverse the direction of writing.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from rulesure._text import printable, tabulate
 
-
-def printable(text: object) -> str:
-    """The text on one line, with its control characters spelled as escapes."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+__all__ = ["tabulate", "tell", "write", "write_json"]
 
 
 def write(*lines: str) -> None:
@@ -32,18 +25,3 @@ def write_json(result: Any) -> None:
     """Write dictionaries, dataclasses and NumPy values to standard output as JSON. NaN becomes null."""
     encoded = msgspec.json.encode(result, enc_hook=lambda value: value.tolist())
     print(msgspec.json.format(encoded).decode())
-
-
-def tabulate(rows: Iterable[Sequence[object]], align: str) -> list[str]:
-    """Rows as lines with aligned columns, one letter of `align` a column: `l` left, `r` right.
-
-    Lines are never cut or wrapped, so that a rule can be copied whole.
-    """
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-
-    def pad(cell: str, width: int, side: str) -> str:
-        space = " " * (width - cell_len(cell))
-        return cell + space if side == "l" else space + cell
-
-    return ["  ".join(map(pad, row, widths, align)).rstrip() for row in cells]

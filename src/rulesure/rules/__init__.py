@@ -1,1 +1,19 @@
 """Rules and models as plain data."""
+
+from rulesure.rules.certificate import Certificate, ClassFigures, Estimate, RuleFigures
+from rulesure.rules.evaluation import ColumnType
+from rulesure.rules.model import RuleModel
+from rulesure.rules.rule import Condition, Rule
+from rulesure.rules.storage import load
+
+__all__ = [
+    "Certificate",
+    "ClassFigures",
+    "ColumnType",
+    "Condition",
+    "Estimate",
+    "Rule",
+    "RuleFigures",
+    "RuleModel",
+    "load",
+]

@@ -54,7 +54,18 @@ def as_column(name: str, data: Any) -> Column:
 
 def is_frame(data: Any) -> bool:
     """Whether the data has named columns."""
-    return hasattr(type(data), "columns") or hasattr(data, "column_names")
+    return hasattr(type(data), "columns")
+
+
+def column_names(data: Any) -> list[str] | None:
+    """The names of the columns, without reading them; None where they have none."""
+    if isinstance(data, Table):
+        return data.names if data.named else None
+    if hasattr(type(data), "collect_schema"):
+        return data.collect_schema().names()
+    if is_frame(data):
+        return [str(name) for name in (data.column_names if _is_from("pyarrow", data) else data.columns)]
+    return list(data.dtype.names) if isinstance(data, np.ndarray) and data.dtype.names else None
 
 
 def as_array(data: Any) -> np.ndarray:

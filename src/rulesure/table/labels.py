@@ -1,12 +1,13 @@
 """The target column as class labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import TIME_UNITS, Column
+from rulesure.table.column import TIME_UNITS, Column, Value, spell
 from rulesure.table.frames import as_array, as_column, is_frame
 
 MAX_CLASSES = 1000
@@ -24,11 +25,15 @@ class Labels:
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return replace(self, codes=self.codes[rows])
 
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.asarray(self.classes[self.codes], dtype)
+
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.classes))
 
     def without_absent_classes(self) -> Self:
-        present = self.counts() > 0
+        if (present := self.counts() > 0).all():
+            return self
         return replace(self, classes=self.classes[present], codes=(np.cumsum(present, dtype=np.int16) - 1)[self.codes])
 
 
@@ -50,6 +55,21 @@ def as_labels(y: Any) -> Labels:
             f"identifier; rules predict classes (at most {MAX_CLASSES:,})"
         )
     return Labels(classes, codes.astype(np.int16), None if name is None else str(name))
+
+
+def find_class(classes: Sequence[Value], wanted: Any) -> int:
+    """The position of a class as somebody typed it: 1 finds 1.0 and '1', and 'Bad ' finds 'bad' if nothing else does."""
+    names, typed = (
+        [spell(label) for label in classes],
+        spell(wanted.item() if isinstance(wanted, np.generic) else wanted),
+    )
+    if typed in names:
+        return names.index(typed)
+    near = [position for position, name in enumerate(names) if name.strip().casefold() == typed.strip().casefold()]
+    if len(near) != 1:
+        listed = ", ".join(map(repr, classes[:12])) + (", ..." if len(classes) > 12 else "")
+        raise RulesureError(f"there is no class {wanted!r}; the classes are {listed}")
+    return near[0]
 
 
 def _classes_of(column: Column, title: str) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,48 @@
+"""Checks of arguments at the boundary. Each returns the value in its plain type, or raises an error that names it."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rulesure.errors import RulesureError
+
+
+def whole_number(name: str, value: Any, *, least: int, most: int | None = None) -> int:
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if not whole or value < least or (most is not None and value > most):
+        allowed = f"from {least} up" if most is None else f"from {least} to {most:,}"
+        raise RulesureError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return int(value)
+
+
+def share(name: str, value: Any, *, zero: bool = False) -> float:
+    """A number strictly between 0 and 1, or also 0."""
+    if not isinstance(value, Real) or not (0 < float(value) < 1 or (zero and value == 0)):
+        raise RulesureError(f"{name} must be {'at least' if zero else 'above'} 0 and below 1, not {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise RulesureError(f"{name} must be a number above 0, not {value!r}")
+    return float(value)
+
+
+def check_weights(sample_weight: Any) -> np.ndarray:
+    """Sample weights as an array of floats."""
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.ndim != 1 or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise RulesureError("sample_weight must be one column of finite numbers, none negative")
+    if not weights.any():
+        raise RulesureError("sample_weight is zero for every row")
+    return weights
+
+
+def check_seed(random_state: Any) -> int:
+    """A seed, drawn afresh for None and taken from a NumPy generator if given one."""
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**32))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**32, dtype=np.int64))
+    return whole_number("random_state", random_state, least=0)

@@ -1,0 +1,135 @@
+"""What every learner starts from: a checked table, its labels and weights, and its bins."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rulesure._arguments import check_weights, positive
+from rulesure._threads import Threads
+from rulesure.errors import Notice, RulesureError
+from rulesure.rules import ColumnType
+from rulesure.search.binning import Binned, bin_table, fine_shares
+from rulesure.search.screening import drop_identifiers, find_leaks
+from rulesure.table import Table, as_table
+from rulesure.table.labels import Labels, as_labels, find_class
+
+MAX_COLUMNS = 100_000
+
+
+@dataclass(slots=True)
+class Examples:
+    """Labelled rows, none of weight 0."""
+
+    table: Table
+    labels: Labels
+    weights: np.ndarray | None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.table[rows], self.labels[rows], None if self.weights is None else self.weights[rows])
+
+
+def as_examples(X: Any, y: Any, sample_weight: Any = None, *, n_jobs: int | None = None) -> Examples:
+    """Check what a user passed to `fit`. `Labels` are taken as checked, and keep classes that these rows lack."""
+    table = as_table(X, n_jobs=n_jobs)
+    if len(table) == 0 and table.sources:
+        raise RulesureError("the table has no rows")
+    if not table.sources:
+        raise RulesureError(
+            f"the table has no columns: 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
+        )
+    if len(table.sources) > MAX_COLUMNS:
+        raise RulesureError(f"the table has {len(table.sources):,} columns; the limit is {MAX_COLUMNS:,}")
+    examples = Examples(table, as_labels(y), None if sample_weight is None else check_weights(sample_weight))
+    for name, column in ("y", examples.labels), ("sample_weight", examples.weights):
+        if column is not None and len(column) != len(table):
+            raise RulesureError(f"{name} has {len(column):,} rows, but the table has {len(table):,}")
+    if examples.weights is not None and not examples.weights.all():
+        examples = examples[np.flatnonzero(examples.weights)]
+    if not isinstance(y, Labels):
+        examples.labels = examples.labels.without_absent_classes()
+        if len(examples.labels.classes) < 2:
+            only = examples.labels.classes.tolist()[0]
+            raise RulesureError(f"the target has only one class, {only!r}; rules need two or more to tell apart")
+    return examples
+
+
+@dataclass(slots=True)
+class Training:
+    examples: Examples
+    binned: Binned
+    weights: np.ndarray  # sample weights times class weights; empty where all are 1
+    class_weights: np.ndarray | None
+    counts: np.ndarray  # of each class, by sample weight
+    notices: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        self.notices.append(message)
+        warnings.warn(Notice(message), stacklevel=4)
+
+    def model_fields(self) -> dict[str, Any]:
+        """What every kind of `RuleModel` knows of its table."""
+        table, labels = self.examples.table, self.examples.labels
+        return {
+            "target": labels.name,
+            "classes": tuple(labels.classes.tolist()),
+            "counts": as_counts(self.counts.tolist()),
+            "class_weights": None if self.class_weights is None else tuple(self.class_weights.tolist()),
+            "columns": tuple(map(ColumnType.of, table.sources)),
+            "named_columns": table.named,
+            "notices": tuple(self.notices),
+        }
+
+
+def as_counts(weights: list[float]) -> tuple[int | float, ...]:
+    """Sums of weights without the noise of their rounding, and as integers where they are whole."""
+    rounded = (weight if weight.is_integer() else float(f"{weight:.10g}") for weight in weights)
+    return tuple(int(weight) if weight.is_integer() and weight < 2**53 else max(weight, 0.0) for weight in rounded)
+
+
+def prepare(examples: Examples, class_weight: Any, threads: Threads, seed: int) -> Training:
+    """Bin the table and screen its columns."""
+    labels, weights = examples.labels, examples.weights
+    counts = np.bincount(labels.codes, weights, len(labels.classes)).astype(float)
+    class_weights = _class_weights(class_weight, labels, counts)
+    if class_weights is not None:
+        weights = class_weights[labels.codes] * (1.0 if weights is None else weights)
+    total = len(labels) if weights is None else weights.sum()
+    binned = bin_table(examples.table, weights, fine_shares(total), threads, seed)
+    training = Training(examples, binned, np.empty(0) if weights is None else np.array(weights), class_weights, counts)
+
+    if total < 0.1 * len(labels):
+        training.warn(f"the weights add up to {total:.3g}, and count as that many rows; scale them to a mean of 1")
+    if identifiers := drop_identifiers(binned):
+        training.warn(
+            f"left out {_listed(identifiers)}: {'it looks like an identifier' if len(identifiers) == 1 else 'they look like identifiers'}"
+        )
+    if leaks := find_leaks(binned, labels.codes, len(labels.classes)):
+        training.notices.append(
+            f"{_listed(leaks)} {'alone gives' if len(leaks) == 1 else 'each give'} the target away; "
+            "leave out any column that is not known at the time of prediction"
+        )
+    return training
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+    return f"column{'s' * (len(names) > 1)} {', '.join(map(repr, names[:10]))}{more}"
+
+
+def _class_weights(class_weight: Any, labels: Labels, counts: np.ndarray) -> np.ndarray | None:
+    if class_weight is None:
+        return None
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        return np.divide(counts.sum() / np.count_nonzero(counts), counts, out=np.ones(len(counts)), where=counts > 0)
+    if not isinstance(class_weight, Mapping):
+        raise RulesureError(f"class_weight must be None, 'balanced' or a dict of class to weight, not {class_weight!r}")
+    weights = np.ones(len(counts))
+    for label, weight in class_weight.items():
+        weights[find_class(labels.classes.tolist(), label)] = positive(f"the weight of class {label!r}", weight)
+    return weights

@@ -1,0 +1,140 @@
+"""The paper's weighted vote of rules, as a scikit-learn classifier."""
+
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any, Self
+
+import numpy as np
+
+from rulesure._arguments import check_seed, positive, whole_number
+from rulesure._progress import progress_bar
+from rulesure._threads import Threads
+from rulesure.learners.base import RuleClassifier
+from rulesure.learners.boosting import Booster
+from rulesure.learners.stages import Stages
+from rulesure.learners.training import prepare
+from rulesure.learners.vote import Ballot, Vote
+from rulesure.table import as_table
+
+MAX_CONDITIONS = 10_000
+MAX_RULE_LENGTH = 20
+MAX_LISTED_VALUES = 100
+MAX_BEAM_WIDTH = 1000
+
+
+class RuleVotingClassifier(RuleClassifier):
+    """A weighted vote of short rules, for two or many classes.
+
+    It takes numbers, text, booleans, dates and missing values as they come. It uses all rows and carries no
+    certificate; `CertifiedClassifier` adds one.
+
+    Parameters
+    ----------
+    max_conditions : int or None
+        Conditions in the whole model. None is 10 a class, and at least 30.
+    max_rules : int or None
+    max_rule_length : int
+        Columns in one rule.
+    max_listed_values : int
+        Categories in one `IN` or `NOT IN`.
+    beam_width : int
+        Partial rules that the search extends at each step.
+    ridge : float
+        How strongly weights are pulled to zero at the start; the pull then adapts to the weights found.
+    class_weight : None, "balanced", or a dict of class to weight
+    time_limit : float or None
+        Seconds after which no more rules are added. A fit that is stopped says so.
+    progress : bool or None
+        None shows a bar in a terminal or notebook once a fit has taken two seconds.
+    n_jobs : int or None
+        Threads; None is one a core. The model does not depend on it.
+    random_state : int, None or a NumPy generator
+        Matters only above 32,768 rows, where the search samples.
+
+    Attributes
+    ----------
+    model_ : RuleModel
+    classes_, n_features_in_, feature_names_in_, feature_importances_
+    stage_sizes_ : list of int
+        For each stage of `staged_predict_proba`, the least `max_conditions` that reaches it.
+    """
+
+    stage_parameter = "max_conditions"
+
+    def __init__(
+        self,
+        *,
+        max_conditions: int | None = None,
+        max_rules: int | None = None,
+        max_rule_length: int = 4,
+        max_listed_values: int = 3,
+        beam_width: int = 2,
+        ridge: float = 4.0,
+        class_weight: Any = None,
+        time_limit: float | None = None,
+        progress: bool | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.max_conditions = max_conditions
+        self.max_rules = max_rules
+        self.max_rule_length = max_rule_length
+        self.max_listed_values = max_listed_values
+        self.beam_width = beam_width
+        self.ridge = ridge
+        self.class_weight = class_weight
+        self.time_limit = time_limit
+        self.progress = progress
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn the rules. A row of weight 2 counts as two rows, and one of weight 0 as none."""
+        deadline = monotonic() + (np.inf if self.time_limit is None else positive("time_limit", self.time_limit))
+        options: dict[str, Any] = {
+            "max_length": whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
+            "max_values": whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
+            "width": whole_number("beam_width", self.beam_width, least=1, most=MAX_BEAM_WIDTH),
+            "ridge": positive("ridge", self.ridge),
+            "seed": check_seed(self.random_state),
+        }
+        examples = self._read(X, y, sample_weight)
+        max_terms = self.budget(len(self.classes_))
+        max_rules = max_terms if self.max_rules is None else whole_number("max_rules", self.max_rules, least=0)
+
+        with Threads(self.n_jobs) as threads, progress_bar("Finding rules", max_terms, show=self.progress) as show:
+            training = prepare(examples, self.class_weight, threads, options["seed"])
+            labels, bins = examples.labels.without_absent_classes(), training.binned.bins
+            stages: dict[int, dict[int, Ballot]] = {0: {}}
+            if len(labels.classes) > 1:
+                vote = Vote(bins.codes, labels.codes, training.weights, len(labels.classes), min(max_terms, max_rules))
+                booster = Booster(vote, bins, threads, **options)
+                stages[0] = dict(booster.ballots)
+                for size in booster.grow(max_terms, max_rules):
+                    if size is not None:
+                        stages[size] = dict(booster.ballots)
+                        show(vote.n_terms)
+                    if monotonic() > deadline:
+                        training.warn(
+                            f"the fit was stopped by its time limit, at {vote.n_terms} of {max_terms} conditions"
+                        )
+                        break
+                vote.polish(booster.ridges)
+                stages[max(stages)] = {label: vote.ballot(label) for label in vote.members}
+
+        self._stages = Stages(training, np.flatnonzero(training.counts).tolist(), stages)
+        self.stage_sizes_ = self._stages.sizes
+        self.model_ = self._stages.model(-1)
+        return self
+
+    def budget(self, n_classes: int) -> int:
+        """The limit on conditions for this many classes."""
+        if self.max_conditions is None:
+            return max(30, 10 * n_classes)
+        return whole_number("max_conditions", self.max_conditions, least=0, most=MAX_CONDITIONS)
+
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        """The probabilities of the vote as it grew, from no rules to `model_`."""
+        table = as_table(self._align(X), n_jobs=self.n_jobs)
+        for stage in range(len(self.stage_sizes_)):
+            yield self._stages.model(stage).scorer(table, n_jobs=self.n_jobs).probabilities()

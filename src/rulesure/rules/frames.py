@@ -1,0 +1,52 @@
+"""A model's rules, and its reasons for each answer, as Polars data frames."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rulesure.rules.model import RuleModel
+
+
+def rules_frame(model: RuleModel) -> pl.DataFrame:
+    rules, labels = model.rules, [model.classes.index(rule.label) for rule in model.rules]
+    covered = [sum(rule.counts) if rule.counts else None for rule in rules]
+    precision = [r.counts[label] / n if n else None for r, label, n in zip(rules, labels, covered, strict=True)]
+    columns = [
+        pl.Series("rule", map(str, rules), pl.String),
+        pl.Series("class", model.classes).gather(labels),
+        pl.Series("weight", [rule.weight for rule in rules], pl.Float64),
+        pl.Series("n_conditions", [len(rule.conditions) for rule in rules], pl.Int64),
+        pl.Series("training_rows", covered, pl.Float64),
+        pl.Series("training_precision", precision, pl.Float64),
+    ]
+    if model.certificate is not None:
+        figures = model.certificate.rules
+        columns += [
+            pl.Series("held_out_rows", [rule.covered for rule in figures], pl.Int64),
+            pl.Series("estimated_precision", [rule.precision for rule in figures], pl.Float64),
+            pl.Series("guaranteed_precision", [rule.precision_low for rule in figures], pl.Float64),
+        ]
+    return pl.DataFrame(columns)
+
+
+def explanations(model: RuleModel, X: Any) -> pl.DataFrame:
+    scorer = model.scorer(X)
+    cover, answers = scorer.cover(), scorer.answers()
+    # Rows that fire the same rules share a reason, which is written once.
+    packed = np.packbits(np.column_stack([cover, np.ones(len(cover), bool)]), axis=1).copy()
+    _, examples, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    heaviest_first = np.argsort([-rule.weight for rule in model.rules], kind="stable")
+    fired = [heaviest_first[row].tolist() for row in cover[examples][:, heaviest_first]]
+
+    votes = [f"{rule} -> {rule.label} +{rule.weight:g}" for rule in model.rules]
+    start = ", ".join(f"{label} {bias:+g}" for label, bias in zip(model.classes, model.bias, strict=True) if bias)
+    reasons = ["; ".join([*(votes[rule] for rule in rules), f"start: {start or 'even'}"]) for rules in fired]
+    return pl.DataFrame(
+        [
+            pl.Series("prediction", model.classes).gather(answers),
+            pl.Series("probability", scorer.probabilities().max(axis=1)),
+            pl.Series("rules", fired, pl.List(pl.Int32)).gather(pattern),
+            pl.Series("reason", reasons, pl.String).gather(pattern),
+        ]
+    )

@@ -1,0 +1,145 @@
+"""A fitted model as plain data. Prediction, text and JSON all derive from it."""
+
+import hashlib
+import math
+import os
+from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+import numpy as np
+
+from rulesure.errors import RulesureError
+from rulesure.rules.certificate import Certificate
+from rulesure.rules.evaluation import ColumnType, check_condition
+from rulesure.rules.rule import Record, Rule
+from rulesure.rules.scoring import Scorer, cut_off
+from rulesure.table.column import Value, spell
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class RuleModel(Record, frozen=True, kw_only=True):
+    """A weighted vote of rules.
+
+    A class's score is its `bias` plus the weights of its rules that fire. The highest score wins, the first class on a
+    tie, and the probabilities are the softmax of the scores.
+
+    Methods take any table and find its columns by name. An array must have all of `columns`, in order.
+    """
+
+    kind: Literal["vote"] = "vote"
+    target: str | None = None
+    classes: tuple[Value, ...]
+    counts: tuple[int | float, ...]  # training rows of each class; sums of sample weights where there were any
+    class_weights: tuple[float, ...] | None = None
+    columns: tuple[ColumnType, ...]
+    named_columns: bool = True  # False for a model fitted on an array, whose columns are known by position
+    bias: tuple[float, ...]
+    rules: tuple[Rule, ...]
+    notices: tuple[str, ...] = ()
+    certificate: Certificate | None = None  # dropped if it was made for other rules
+
+    def __post_init__(self) -> None:
+        n_classes, kinds = len(self.classes), {column.name: column.kind for column in self.columns}
+        if n_classes < 2 or len(set(map(spell, self.classes))) < n_classes or len(set(map(type, self.classes))) > 1:
+            raise RulesureError("a model needs two or more different classes of one type")
+        if len(kinds) < len(self.columns):
+            raise RulesureError("two of the model's columns have one name")
+        for name, least in ("bias", -1e6), ("counts", 0), ("class_weights", 0):
+            numbers = getattr(self, name)
+            if numbers is not None and (len(numbers) != n_classes or not all(least <= n < math.inf for n in numbers)):
+                raise RulesureError(f"{name} must hold one finite number a class, none below {least:g}")
+        if max(self.bias) > 1e6 or not sum(self.counts):
+            raise RulesureError("a bias is above a million, or the class counts are all 0")
+        classes = set(self.classes)
+        for rule in self.rules:
+            if rule.label not in classes or len(rule.counts) not in (0, n_classes):
+                raise RulesureError(f"the class or counts of the rule {rule} do not match the model's classes")
+            for condition in rule.conditions:
+                check_condition(condition, kinds)
+        if self.certificate is not None:
+            if self.certificate.fingerprint != self.fingerprint:
+                msgspec.structs.force_setattr(self, "certificate", None)
+            elif len(self.certificate.rules) != len(self.rules):
+                raise RulesureError("the certificate does not have one entry a rule")
+
+    @property
+    def n_conditions(self) -> int:
+        """A threshold counts one, an interval two, and a list of values one."""
+        return sum(len(rule.conditions) for rule in self.rules)
+
+    @property
+    def default(self) -> Value:
+        """The answer where no rule fires."""
+        return self.classes[self.bias.index(max(self.bias))]
+
+    @property
+    def used_columns(self) -> tuple[ColumnType, ...]:
+        used = {condition.column for rule in self.rules for condition in rule.conditions}
+        return tuple(column for column in self.columns if column.name in used)
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of everything that decides an answer."""
+        rules = [(rule.conditions, rule.label, float(rule.weight)) for rule in self.rules]
+        columns = [(column.name, column.kind) for column in self.used_columns]
+        decisive = (self.kind, self.classes, [float(bias) for bias in self.bias], rules, columns)
+        return hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()[:32]
+
+    def replace(self, **changes: Any) -> "RuleModel":
+        """A copy with other fields, such as `rules`. A change to what it answers drops the certificate."""
+        return RuleModel(**msgspec.structs.asdict(self) | changes)
+
+    def cover(self, X: Any) -> np.ndarray:
+        """Whether each rule fires on each row: rows x rules."""
+        return self.scorer(X).cover()
+
+    def predict(self, X: Any, *, cutoff: float | None = None, target_class: Value | None = None) -> np.ndarray:
+        """Each row's class. With a `cutoff`, `target_class` is answered exactly where its probability reaches it.
+
+        `target_class` defaults to the rarer of two classes.
+        """
+        scorer = self.scorer(X)
+        if cutoff is None and target_class is None:
+            return self.class_array().take(scorer.answers())
+        return self.class_array().take(cut_off(self, scorer.probabilities(), cutoff, target_class))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows x classes, in the order of `classes`."""
+        return self.scorer(X).probabilities()
+
+    def explain(self, X: Any) -> "pl.DataFrame":
+        """For each row: its `prediction`, the `probability` of that, the `rules` that fire and the `reason` in words."""
+        from rulesure.rules.frames import explanations
+
+        return explanations(self, X)
+
+    def to_frame(self) -> "pl.DataFrame":
+        """One row a rule."""
+        from rulesure.rules.frames import rules_frame
+
+        return rules_frame(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as JSON; the file appears whole or not at all."""
+        from rulesure.rules.storage import save
+
+        save(self, path)
+
+    def scorer(self, X: Any, *, n_jobs: int | None = None) -> Scorer:
+        return Scorer(self, X, n_jobs)
+
+    def class_array(self) -> np.ndarray:
+        return np.array(self.classes, object if isinstance(self.classes[0], str) else None)
+
+    def __str__(self) -> str:
+        from rulesure.rules.text import model_lines
+
+        return "\n".join(model_lines(self))
+
+    def __repr__(self) -> str:
+        return f"<RuleModel: {self.kind} of {len(self.rules)} rules, {self.n_conditions} conditions>"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))

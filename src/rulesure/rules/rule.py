@@ -1,0 +1,92 @@
+"""Conditions and rules. A rule prints as the SQL `WHERE` clause that selects exactly the rows it covers."""
+
+import math
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from rulesure.errors import RulesureError
+from rulesure.rules.quoting import quote_name, quote_value
+from rulesure.table.column import Value
+
+Operator: TypeAlias = Literal["<=", "<", ">", ">=", "in", "not in", "is null", "is not null"]
+COMPARISONS = ("<=", "<", ">", ">=")
+MEMBERSHIPS = ("in", "not in")
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Immutable plain data, whose types are checked when it is read from JSON."""
+
+
+class Condition(Record, frozen=True):
+    """A test of one column. A missing value fails it, unless `or_missing` is set or it is `is null`."""
+
+    column: str
+    operator: Operator
+    value: Value | tuple[Value, ...] | None = None  # a threshold (dates as ISO 8601 text), or the listed values
+    or_missing: bool = False
+
+    def __post_init__(self) -> None:
+        if self.operator in COMPARISONS:
+            fits = type(self.value) in (int, str) or (isinstance(self.value, float) and math.isfinite(self.value))
+        elif self.operator in MEMBERSHIPS:
+            fits = isinstance(self.value, tuple) and len(self.value) > 0
+        else:
+            fits = self.operator in ("is null", "is not null") and self.value is None and not self.or_missing
+        if not fits:
+            raise RulesureError(f"{self.operator!r} on column {self.column!r} cannot take the value {self.value!r}")
+
+    def __str__(self) -> str:
+        return conjunction_text((self,))
+
+
+class Rule(Record, frozen=True):
+    """A conjunction of conditions that votes for a class."""
+
+    conditions: tuple[Condition, ...]
+    label: Value
+    weight: float = 1.0
+    counts: tuple[int | float, ...] = ()  # training rows of each class; sums of sample weights where there were any
+
+    def __post_init__(self) -> None:
+        if not self.conditions:
+            raise RulesureError("a rule needs at least one condition")
+        if not 0 <= self.weight <= 1e6:
+            raise RulesureError(f"a rule's weight must be between 0 and a million, not {self.weight}")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(condition.column for condition in self.conditions))
+
+    def __str__(self) -> str:
+        return conjunction_text(self.conditions)
+
+
+def conjunction_text(conditions: tuple[Condition, ...]) -> str:
+    """Neighbouring conditions on one column share one `OR x IS NULL`."""
+    groups: list[list[Condition]] = []
+    for condition in conditions:
+        last = groups[-1][-1] if groups else None
+        if last and last.column == condition.column and last.or_missing and condition.or_missing:
+            groups[-1].append(condition)
+        else:
+            groups.append([condition])
+    parts = []
+    for group in groups:
+        text = " AND ".join(map(_test_text, group))
+        if group[0].or_missing:
+            text = f"({text})" if len(group) > 1 else text
+            text = f"({text} OR {quote_name(group[0].column)} IS NULL)"
+        parts.append(text)
+    return " AND ".join(parts)
+
+
+def _test_text(condition: Condition) -> str:
+    name, operator, value = quote_name(condition.column), condition.operator, condition.value
+    if value is None:
+        return f"{name} {operator.upper()}"
+    if not isinstance(value, tuple):
+        return f"{name} {operator} {quote_value(value)}"
+    if len(value) == 1:
+        return f"{name} {'=' if operator == 'in' else '<>'} {quote_value(value[0])}"
+    return f"{name} {operator.upper()} ({', '.join(map(quote_value, value))})"

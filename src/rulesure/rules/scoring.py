@@ -1,0 +1,127 @@
+"""Applying a model to a table, a block of rows at a time. NumPy alone does it, so nothing is compiled."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rulesure._arguments import share
+from rulesure._threads import Threads
+from rulesure.errors import RulesureError
+from rulesure.rules.evaluation import conform, prepare
+from rulesure.table import Column, Value, as_table, find_column
+from rulesure.table.frames import column_names
+from rulesure.table.labels import find_class
+
+if TYPE_CHECKING:
+    from rulesure.rules.model import RuleModel
+
+SCORE_UNIT = 1e-9  # scores are added as whole numbers of these, so a tie is a tie in any order
+
+_BLOCK_ROWS = 2**15
+_BLOCK_SCORES = 2**20
+_BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+
+
+class Scorer:
+    """A model bound to one table."""
+
+    def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
+        self.n_rows, columns = _bind(model, X, n_jobs)
+        self._n_jobs = n_jobs
+        self._tests = [[prepare(test, columns[test.column]) for test in rule.conditions] for rule in model.rules]
+        self._bias = np.rint(np.array(model.bias) / SCORE_UNIT).astype(np.int64)
+
+        # Eight rules of a class fit in a byte, and a table gives the sum of their weights at once.
+        by_class: dict[Value, list[int]] = {}
+        for position, rule in enumerate(model.rules):
+            by_class.setdefault(rule.label, []).append(position)
+        weights = np.array([round(rule.weight / SCORE_UNIT) for rule in model.rules], np.int64)
+        self._bytes = [
+            (model.classes.index(label), group, _BYTE_BITS[:, : len(group)] @ weights[group])
+            for label, positions in by_class.items()
+            for group in (positions[start : start + 8] for start in range(0, len(positions), 8))
+        ]
+
+    def fires(self, rule: int, rows: slice = slice(None)) -> np.ndarray:
+        first, *others = self._tests[rule]
+        mask = first(rows)
+        for test in others:
+            mask = mask & test(rows)
+        return mask
+
+    def cover(self) -> np.ndarray:
+        cover = np.empty((self.n_rows, len(self._tests)), bool, order="F")
+
+        def fill(rows: slice) -> None:
+            for rule in range(len(self._tests)):
+                cover[rows, rule] = self.fires(rule, rows)
+
+        self._by_blocks(fill)
+        return cover
+
+    def answers(self) -> np.ndarray:
+        """Each row's class, as a position among the model's classes."""
+        answers = np.zeros(self.n_rows, np.int16)
+
+        def fill(rows: slice) -> None:
+            best, *others = self._scores(rows)
+            for label, scores in enumerate(others, 1):
+                np.maximum(answers[rows], (scores > best) * np.int16(label), out=answers[rows])
+                np.maximum(best, scores, out=best)
+
+        self._by_blocks(fill)
+        return answers
+
+    def probabilities(self) -> np.ndarray:
+        probabilities = np.empty((self.n_rows, len(self._bias)))
+
+        def fill(rows: slice) -> None:
+            scores = self._scores(rows)
+            scores -= scores.max(axis=0)
+            odds = np.exp(np.maximum(scores * SCORE_UNIT, -700))
+            odds /= odds.sum(axis=0)
+            probabilities[rows] = odds.T
+
+        self._by_blocks(fill)
+        return probabilities
+
+    def _scores(self, rows: slice) -> np.ndarray:
+        scores = np.repeat(self._bias[:, None], rows.stop - rows.start, axis=1)
+        for label, group, sums in self._bytes:
+            byte = np.zeros(scores.shape[1], np.uint8)
+            for rule in reversed(group):
+                byte += byte
+                byte += self.fires(rule, rows).view(np.uint8)
+            scores[label] += sums.take(byte, mode="clip")
+        return scores
+
+    def _by_blocks(self, fill: Callable[[slice], None]) -> None:
+        step = min(_BLOCK_ROWS, _BLOCK_SCORES // len(self._bias))
+        blocks = [slice(start, min(start + step, self.n_rows)) for start in range(0, self.n_rows, step)]
+        with Threads(self._n_jobs) as threads:
+            threads.map(fill, blocks, worthwhile=len(blocks) > 2)
+
+
+def _bind(model: "RuleModel", X: Any, n_jobs: int | None) -> tuple[int, dict[str, Column]]:
+    """The number of rows, and the columns that the rules use, as the kinds that the model knows."""
+    used, names, given = model.used_columns, [column.name for column in model.columns], column_names(X)
+    if given is not None and (model.named_columns or set(names) <= set(given)):
+        table = as_table(X, only={find_column(given, column.name) for column in used}, n_jobs=n_jobs)
+        names = table.names
+    else:
+        table = as_table(X, n_jobs=n_jobs)
+        if table.shape[1] != len(names):
+            raise RulesureError(f"the table has {table.shape[1]} columns, but the model was fitted on {len(names)}")
+    positions = {name: position for position, name in enumerate(names)}
+    return len(table), {column.name: conform(table.column(positions[column.name]), column.kind) for column in used}
+
+
+def cut_off(model: "RuleModel", probabilities: np.ndarray, cutoff: Any, target_class: Value | None) -> np.ndarray:
+    """The answers when one class is chosen by a cut-off on its probability, and the likeliest other class otherwise."""
+    if target_class is None and len(model.classes) > 2:
+        raise RulesureError("with more than two classes, a cutoff needs the class that it applies to")
+    rarer = int(model.counts[1] <= model.counts[0])
+    chosen = rarer if target_class is None else find_class(model.classes, target_class)
+    others = np.delete(probabilities, chosen, axis=1).argmax(axis=1)
+    return np.where(probabilities[:, chosen] >= share("cutoff", cutoff), chosen, others + (others >= chosen))

@@ -1,0 +1,103 @@
+"""Beam search: keep the best few conjunctions, extend each by one term, and repeat."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rulesure._threads import Threads
+from rulesure.search.criteria import Goal
+from rulesure.search.levels import NODE, Beam, expand, retune, select
+from rulesure.search.scan import OFFER
+from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
+
+_THREADED_CELLS = 300_000  # a smaller histogram is done before a second thread is awake
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """Which rules a search may return, and how hard it looks."""
+
+    max_length: int  # columns in a rule
+    max_values: int  # in a list
+    width: int  # rules extended at each level
+    keep: int = 0  # rules remembered at each level, if more than `width`
+    length_cost: float = 0.0  # a score is the priced gain over 1 + length_cost * (terms - 1)
+    patience: float = 0.0  # stop after a level whose best score is below this share of the best so far
+
+
+class Found(NamedTuple):
+    score: float
+    terms: np.ndarray
+    signal: float
+    mass: float
+
+
+class BeamSearch:
+    """The memory for any number of searches over one table's bins, or over samples of its rows."""
+
+    def __init__(self, bins: Bins, shape: Shape, threads: Threads) -> None:
+        n_columns, keep, fields = len(bins.nominal), max(shape.keep, shape.width), LISTED + shape.max_values
+        self.shape, self.threads = shape, threads
+        self.depth = 2 * min(shape.max_length, n_columns)  # every column may be an interval
+        self.n_scored = 0  # candidates, over all searches
+        self._sizes: list[int] = []
+        self._beam = Beam(
+            nodes=np.zeros((self.depth + 1, keep), NODE),
+            rules=np.zeros((self.depth + 1, keep, self.depth, fields), np.int32),
+            histograms=np.empty((2, shape.width, bins.starts[-1], 2)),
+            offers=np.empty((shape.width, n_columns, 2), OFFER),
+            offered=np.empty((shape.width, n_columns, 2, fields), np.int32),
+        )
+        self._beam.offered[..., COLUMN] = np.arange(n_columns)[:, None]
+
+    def run(
+        self, bins: Bins, goal: Goal, sums: np.ndarray, *, max_terms: int | None = None, within: np.ndarray = ALL_ROWS
+    ) -> Found | None:
+        """The best rule with a positive score, over the rows of the mask `within`.
+
+        `sums` holds each row's signal and mass, and `goal` their totals over those rows.
+        """
+        beam, shape = self._beam, self.shape
+        beam.nodes[0, 0] = (0.0, goal.signal, goal.mass, 0)
+        self._sizes, count, best, best_level = [], 1, 0.0, 0
+        for level in range(self.depth if max_terms is None else min(self.depth, max_terms)):
+            self._expand(bins, goal, sums, within, level, count)
+            size, value, scored = select(beam, goal, level, count, shape.max_length)
+            self.n_scored += scored
+            self._sizes.append(size)
+            score, count = value / (1 + shape.length_cost * level), min(size, shape.width)
+            if size and score > best * (1 + 1e-9):
+                best, best_level = score, level + 1
+            if not size or score < shape.patience * best:
+                break
+        return self._found(best_level, 0) if best_level else None
+
+    def finalists(self) -> list[Found]:
+        """Every rule that the last search kept, shorter rules first."""
+        return [self._found(level, position) for level, size in enumerate(self._sizes, 1) for position in range(size)]
+
+    def retune(
+        self, bins: Bins, goal: Goal, sums: np.ndarray, terms: np.ndarray, within: np.ndarray = ALL_ROWS
+    ) -> None:
+        """Improve a rule's earlier terms in place."""
+        if len(terms) > 1:
+            retune(bins, self._beam, goal, sums, within, terms)
+
+    def _found(self, level: int, position: int) -> Found:
+        value, signal, mass, _ = self._beam.nodes[level, position].item()
+        score = value / (1 + self.shape.length_cost * (level - 1))
+        return Found(score, self._beam.rules[level, position, :level].copy(), signal, mass)
+
+    def _expand(self, bins: Bins, goal: Goal, sums: np.ndarray, within: np.ndarray, level: int, count: int) -> None:
+        n_columns = len(bins.nominal)
+        if bins.codes.size * count < _THREADED_CELLS * (level + 1):
+            expand(bins, self._beam, goal, sums, within, level, count, 0, n_columns)
+            return
+        step = 4 * -(-n_columns // (4 * self.threads.count))
+        self.threads.map(
+            lambda first: expand(
+                bins, self._beam, goal, sums, within, level, count, first, min(first + step, n_columns)
+            ),
+            range(0, n_columns, step),
+        )

@@ -1,0 +1,161 @@
+"""A table as one byte a cell, and the way back from bins to values."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from rulesure._threads import Threads
+from rulesure.search.quantiles import N_CODES, assign_codes, find_edges
+from rulesure.search.terms import FIRST_LISTED_CODE, MISSING_CODE, UNLISTED_CODE, Bins
+from rulesure.table import Column, Table, Value
+from rulesure.table.column import spell
+
+MAX_BINS = 255
+BINS = 2.0
+TAIL = 0.9
+QUANTILE_ROWS = 2**15  # above this, bin edges come from a sample
+LEAST_LISTED_WEIGHT = 2.0  # a category seen once is not evidence, and may be somebody's name
+_BLOCK_CELLS = 2**17
+_THREADED_CELLS = 50_000
+_EXACT_INTEGERS = 2**53
+
+
+@dataclass(slots=True)
+class Binned:
+    table: Table
+    bins: Bins
+    extremes: dict[int, np.ndarray]  # ordered columns: each bin's least and greatest value
+    census: np.ndarray  # by column: values and distinct values, among the rows that chose the bins
+    levels: dict[int, list[Value | None]]  # nominal and ranked columns: the value of each code that can be listed
+    exact: dict[int, np.ndarray]  # integers too large for floats are binned by rank in these arrays
+
+    def has_missing(self, column: int) -> bool:
+        return np.count_nonzero(self.bins.codes[column]) < len(self.table)
+
+
+def fine_shares(total_weight: float) -> np.ndarray:
+    """Where bins end: more bins for more rows, and narrower ones in the tails, where rare rules live."""
+    return _tail_shares(int(min(MAX_BINS, max(32, BINS * math.sqrt(total_weight)))))
+
+
+@cache
+def _tail_shares(n_bins: int) -> np.ndarray:
+    even = np.arange(1, n_bins + 1) / n_bins
+    # The small term keeps a weight that lands on a boundary from changing sides with rounding.
+    return even - TAIL * np.sin(2 * np.pi * even) / (2 * np.pi) + 1e-9
+
+
+def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int) -> Binned:
+    """`shares` is where the bins of an ordered column should end, as increasing shares of the weight up to 1."""
+    n_rows, n_columns = table.shape
+    codes = np.empty((n_columns, n_rows), np.uint8)
+    sizes, census = np.empty(n_columns, np.uint32), np.empty((n_columns, 2), np.int64)
+    nominal = np.zeros(n_columns, bool)
+    worthwhile = codes.size >= _THREADED_CELLS
+
+    exact = {j: np.unique(table.column(j).values) for j, column in enumerate(table.sources) if _is_huge(column)}
+    numeric = replace(table, sources=_ranks(table, exact), matrix=None) if exact else table
+    ordered = [j for j, column in enumerate(table.sources) if not column.is_nominal]
+    extremes, levels = {}, {}
+    if ordered:
+        edges, census[ordered] = _edges(numeric, ordered, weights, shares, threads, seed)
+        extremes = dict(zip(ordered, _assign(numeric, ordered, edges, codes, threads), strict=True))
+        sizes[ordered] = (edges < np.inf).sum(axis=1) + 2
+
+    def bin_categories(j: int) -> None:
+        column = table.column(j)
+        nominal[j] = not column.ranked or len(column.levels) > MAX_BINS
+        levels[j], census[j] = _list_categories(column, weights, nominal[j], codes[j])
+        sizes[j] = len(levels[j])
+
+    threads.map(
+        bin_categories, [j for j, column in enumerate(table.sources) if column.is_nominal], worthwhile=worthwhile
+    )
+    starts = np.zeros(n_columns + 1, np.uint32)
+    np.cumsum(sizes, out=starts[1:])
+    return Binned(table, Bins(codes, starts, nominal), extremes, census, levels, exact)
+
+
+def _is_huge(column: Column) -> bool:
+    values = column.values
+    if values.dtype.kind == "f" or values.itemsize < 8 or column.is_nominal:
+        return False
+    known = True if column.missing is None else ~column.missing
+    return values.max(initial=0, where=known) > _EXACT_INTEGERS or values.min(initial=0, where=known) < -_EXACT_INTEGERS
+
+
+def _ranks(table: Table, exact: dict[int, np.ndarray]) -> list[Column]:
+    return [
+        replace(column, values=np.searchsorted(exact[j], column.values)) if j in exact else column
+        for j, column in enumerate(table.sources)
+    ]
+
+
+def _edges(
+    table: Table, columns: list[int], weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    rows: np.ndarray | slice = slice(None)
+    if len(table) > QUANTILE_ROWS:
+        rows = np.sort(np.random.default_rng(seed).choice(len(table), QUANTILE_ROWS, replace=False, shuffle=False))
+    n_rows = min(len(table), QUANTILE_ROWS)
+    edges, census = np.empty((len(columns), N_CODES)), np.empty((len(columns), 2), np.int64)
+
+    def cut(part: slice) -> None:
+        block, masses = table.floats(columns[part], rows), np.empty((0, 0))
+        if weights is not None:
+            masses = weights[rows][block.argsort(axis=1)]
+        block.sort(axis=1)
+        find_edges(block, masses, shares, edges[part], census[part])
+
+    threads.map(cut, _slices(len(columns), _BLOCK_CELLS // n_rows), worthwhile=n_rows * len(columns) >= _THREADED_CELLS)
+    return edges, census
+
+
+def _assign(table: Table, columns: list[int], edges: np.ndarray, codes: np.ndarray, threads: Threads) -> np.ndarray:
+    """Write the codes of the ordered columns, a block at a time, and return each bin's extremes."""
+    positions = np.array(columns)
+    width = min(len(columns), 64 if table.matrix is not None and not table.matrix.flags.f_contiguous else 4)
+    height = _BLOCK_CELLS // width
+
+    def assign(part: tuple[slice, slice]) -> np.ndarray:
+        group, rows = part
+        extremes = np.empty((len(edges[group]), N_CODES, 2))
+        extremes[..., 0], extremes[..., 1] = np.inf, -np.inf
+        for start in range(rows.start, rows.stop, height):
+            block = table.floats(columns[group], slice(start, min(start + height, rows.stop)))
+            assign_codes(block, edges[group], extremes, codes, positions[group], start)
+        return extremes
+
+    if codes.size < _THREADED_CELLS:
+        return assign((slice(None), slice(0, len(table))))
+    bands = _slices(len(table), max(height, len(table) // 8 + 1))
+    parts = threads.map(assign, [(group, rows) for group in _slices(len(columns), width) for rows in bands])
+    by_band = np.array([np.concatenate(parts[band :: len(bands)]) for band in range(len(bands))])
+    return np.stack([by_band[..., 0].min(axis=0), by_band[..., 1].max(axis=0)], axis=-1)
+
+
+def _slices(length: int, step: int) -> list[slice]:
+    step = max(1, step)
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def _list_categories(
+    column: Column, weights: np.ndarray | None, nominal: bool, codes: np.ndarray
+) -> tuple[list[Value | None], tuple[int, int]]:
+    """Write a column's codes. Returns the value of each code, and the numbers of values and of distinct values."""
+    shifted = np.add(column.values, 1, dtype=np.intp)  # 0 is missing
+    masses = np.bincount(shifted, weights, len(column.levels) + 1)[1:]
+    listed = list(range(len(column.levels)))
+    if nominal:
+        # Ties are broken by name, since the order of the levels follows the order of the rows.
+        frequent = np.flatnonzero(masses >= LEAST_LISTED_WEIGHT).tolist()
+        frequent.sort(key=lambda level: (-round(masses[level], 6), spell(column.levels[level])))
+        listed = sorted(frequent[: N_CODES - FIRST_LISTED_CODE], key=column.levels.__getitem__)
+    first = FIRST_LISTED_CODE if nominal else 1
+    code_of = np.full(len(column.levels) + 1, UNLISTED_CODE, np.uint8)
+    code_of[0], code_of[1:][listed] = MISSING_CODE, np.arange(first, first + len(listed))
+    code_of.take(shifted, out=codes, mode="clip")
+    census = np.count_nonzero(shifted), np.count_nonzero(masses)
+    return [*[None] * first, *(column.levels[level] for level in listed)], census

@@ -1,0 +1,81 @@
+"""Columns that should not be trusted: identifiers, and columns that give the target away."""
+
+import numpy as np
+
+from rulesure._compiled import kernel
+from rulesure.search.binning import Binned
+from rulesure.search.terms import MISSING_CODE, Bins
+
+_LEAST_ROWS = 30  # fewer say nothing about a column
+_SCREENED_ROWS = 20_000
+_LEAK_ENTROPY = 0.06  # a leak leaves less than this share of the target's entropy
+
+
+def drop_identifiers(binned: Binned) -> list[str]:
+    """Blank the columns that name rows instead of describing them, and return their names.
+
+    A table's only column stays: there is nothing else that its user could have meant.
+    """
+    if len(binned.census) == 1:
+        return []
+    values, distinct = binned.census.T
+    suspects = np.flatnonzero((distinct >= 0.7 * values) & (values >= max(_LEAST_ROWS, values.max() / 2)))
+    found = [j for j in suspects.tolist() if binned.bins.nominal[j] or _counts_rows(binned, j)]
+    binned.bins.codes[found] = MISSING_CODE
+    return [binned.table.sources[j].name for j in found]
+
+
+def _counts_rows(binned: Binned, j: int) -> bool:
+    """Whether a column holds whole numbers that repeat far less than any independent draws from their range would."""
+    source = binned.table.sources[j]
+    if source.kind != "number":
+        return False
+    last = binned.bins.starts[j + 1] - binned.bins.starts[j] - 1
+    low, high = binned.extremes[j][1, 0].item(), binned.extremes[j][last, 1].item()
+    if j in binned.exact:
+        low, high = binned.exact[j][[int(low), int(high)]].tolist()
+    values, distinct = binned.census[j].tolist()
+    span = high - low + 1
+    if not distinct <= span < 2**40:
+        return False
+    least_repeats = values + span * np.expm1(-values / span)  # the mean for uniform draws; others repeat more
+    if least_repeats < 8 or values - distinct > (least_repeats - 8) / 3:
+        return False
+    present = binned.table.column(j).to_floats()
+    return not np.any(present % 1 > 0)
+
+
+def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
+    """The columns whose bins alone all but settle the class."""
+    if len(labels) < 2 * _LEAST_ROWS:
+        return []
+    step = len(labels) // _SCREENED_ROWS + 1
+    counts = np.bincount(labels[::step], minlength=n_classes)
+    prior = counts / counts.sum()
+    allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))
+    leaks = np.empty(len(binned.census), bool)
+    _mark_leaks(binned.bins, labels, step, prior, allowed, leaks)
+    return [binned.table.sources[j].name for j in leaks.nonzero()[0]] if allowed > 1 else []
+
+
+@kernel
+def _mark_leaks(
+    bins: Bins, labels: np.ndarray, step: int, prior: np.ndarray, allowed: float, leaks: np.ndarray
+) -> None:
+    """Mark the columns whose bins predict every `step`-th label with a total log loss below `allowed`.
+
+    Each row is predicted from the others in its bin, so that small bins gain nothing by chance.
+    """
+    counts, sizes = np.empty((256, len(prior)), np.int32), np.empty(256, np.int32)
+    for column in range(len(leaks)):
+        codes, loss = bins.codes[column], 0.0
+        for row in range(0, len(labels), step):
+            counts[codes[row], labels[row]] = sizes[codes[row]] = 0
+        for row in range(0, len(labels), step):
+            counts[codes[row], labels[row]] += 1
+            sizes[codes[row]] += 1
+        for row in range(0, len(labels), step):
+            loss -= np.log((counts[codes[row], labels[row]] - 1 + 0.1 * prior[labels[row]]) / (sizes[codes[row]] - 0.9))
+            if loss > allowed:
+                break
+        leaks[column] = loss <= allowed
