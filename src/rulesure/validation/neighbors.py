@@ -86,7 +86,8 @@ def neighbors_cv(
         except (TypeError, ValueError) as error:
             raise RulesureError(f"cannot measure distances: {str(error).splitlines()[0]}") from None
         for rows in _slices(n_rows, min(_CELLS // depth, 4096)):
-            ranked = labels[_others(_nearest(index, X[rows], depth + 1, depth + 1 + _SPARE_RANKS), rows)]
+            queries, copy_of = _distinct(X[rows])
+            ranked = labels[_others(_nearest(index, queries, depth + 1, depth + 1 + _SPARE_RANKS)[copy_of], rows)]
             differing += (ranked != labels[rows, None]).sum(axis=0)
             voters = np.ascontiguousarray(ranked[:, : len(scales) - 1])
             add = partial(_add_losses, labels[rows], voters, sizes, scales, binomial, row_errors[rows])
@@ -121,6 +122,15 @@ def _rank_scales(n_rows: int, train: int, sizes: np.ndarray) -> tuple[np.ndarray
     return np.divide(chances, binomial[:, sizes], out=np.zeros_like(chances), where=chances > _NEGLIGIBLE**2), binomial
 
 
+def _distinct(queries: Any) -> tuple[Any, Any]:
+    """The distinct rows, and each row's place among them. Copies are slow to search, and need only one search."""
+    if not isinstance(queries, np.ndarray):
+        return queries, slice(None)
+    as_bytes = np.ascontiguousarray(queries).view(f"V{queries[0].nbytes}").ravel()
+    _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return queries[first], copy_of
+
+
 def _nearest(index: NearestNeighbors, queries: Any, count: int, fetch: int) -> np.ndarray:
     """The `count` nearest rows of each query, by distance and then row number."""
     fetch = min(fetch, index.n_samples_fit_)
@@ -133,10 +143,7 @@ def _nearest(index: NearestNeighbors, queries: Any, count: int, fetch: int) -> n
         # Where a run of equal distances goes past what was fetched, its first rows may be missing.
         cut = part.start + np.flatnonzero(distances[:, count - 1] == distances[:, -1])
         if len(cut) and fetch < index.n_samples_fit_:
-            again, copy_of = queries[cut], slice(None)
-            if isinstance(again, np.ndarray):  # long runs come from repeated rows, which need one search between them
-                again, copy_of = np.unique(again, axis=0, return_inverse=True)  # type: ignore[assignment]
-            nearest[cut] = _nearest(index, again, count, 4 * fetch)[copy_of]
+            nearest[cut] = _nearest(index, queries[cut], count, 4 * fetch)
     return nearest
 
 
