@@ -45,6 +45,8 @@ def select(
     if eps is not None and not 0 <= eps <= 1:
         raise RulesureError(f"--eps must be a number from 0 to 1, not {eps}")
 
+    import polars as pl
+
     from rulesure.report import selection, terminal
     from rulesure.table import find_column, read_table
     from rulesure.validation import selection_cv
@@ -52,7 +54,7 @@ def select(
     table = read_table(predictions)
     others = {find_column(table.columns, name) for name in [target, group, *(ignore or [])] if name is not None}
     result = selection_cv(
-        table[[name for name in table.columns if name not in others]],
+        pl.DataFrame([column for column in table if column.name not in others]),
         None if target is None else table[target],
         train_size=int(train_size) if train_size >= 1 and train_size.is_integer() else train_size,
         n_splits=splits,

@@ -46,7 +46,7 @@ def _errors(summary: dict[str, Any]) -> list[tuple[str, ...]]:
             spread,
         ),
         *((f"  with ties {rule}", f"{mean:.2%}", "estimate", "") for rule, mean in others.items()),
-        ("optimism: the second less the first", f"{summary['optimism']:+.2%}", "estimate", ""),
+        ("optimism of the training figure", f"{summary['optimism']:+.2%}", "estimate", ""),
     ]
 
 
