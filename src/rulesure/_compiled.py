@@ -15,22 +15,16 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP = _COMMON | {"no_cpython_wrapper": True, "_nrt": False}
+
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call and keep the machine code on disk.
 
-    A kernel may call only kernels of its own subpackage, because the cache is renewed a subpackage at a time.
+    A kernel may call only kernels and steps of its own subpackage, because the cache is renewed a subpackage at a time.
     """
-    return _cached(function)
-
-
-def summing_kernel(function: Function) -> Function:
-    """A kernel whose floating-point sums may be regrouped, so that they vectorise. NaN keeps its meaning."""
-    return _cached(function, fastmath={"reassoc", "contract"})
-
-
-def _cached(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = _COMMON | {"nogil": True}
     # Numba notices an edit to a kernel's own file only, so the cache folder is named after its neighbours too.
     folder = Path(inspect.getfile(function)).parent
     configured = numba.config.CACHE_DIR
@@ -41,6 +35,21 @@ def _cached(function: Function, **options: Any) -> Function:
         return numba.njit(**options)(function)
     finally:
         numba.config.CACHE_DIR = configured
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel, which Python cannot call. It allocates nothing, so it need not count references to arrays."""
+    return numba.njit(**_STEP)(function)
+
+
+def small_step(function: Function) -> Function:
+    """A step that is copied into its callers' loops."""
+    return numba.njit(**_STEP, forceinline=True)(function)
+
+
+def reducing_step(function: Function) -> Function:
+    """A step whose sums and maxima may be regrouped, so that they vectorise. It must never meet NaN."""
+    return numba.njit(**_STEP, fastmath={"reassoc", "contract", "nnan", "nsz"})(function)
 
 
 @cache

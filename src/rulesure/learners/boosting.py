@@ -1,23 +1,25 @@
 """Growing a vote: find the rule that best explains what the vote gets wrong, refit all weights, and repeat.
 
-The constants were chosen once for all tables; docs/method.md gives the reason for each.
+The constants are the same for all tables; docs/method.md gives the reason for each.
 """
 
 import heapq
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.learners.patterns import sample, spread
-from rulesure.learners.vote import Ballot, Member, Vote
+from rulesure.learners.vote import Ballot, Member, Rows, Vote
 from rulesure.search.beam import BeamSearch, Found, Shape
 from rulesure.search.criteria import BOOSTING, Goal
-from rulesure.search.terms import Bins
+from rulesure.search.terms import Bins, gather
 
 SAMPLING_ROWS = 2**15  # above this, each rule is searched for in a fresh sample
 SAMPLE_ROWS = 2**14
+GROWING_ROWS = 2**17  # above this, the vote grows on a fixed sample, and only its last fit sees all rows
 
 LENGTH_COST = 0.8
 PATIENCE = 0.9
@@ -30,34 +32,38 @@ EB0 = 4.0
 CAP = 2.5
 
 
+@dataclass(frozen=True, slots=True)
+class Settings:
+    max_terms: int
+    max_rules: int
+    max_length: int
+    max_values: int
+    width: int
+    ridge: float
+    seed: int
+
+
 class Booster:
-    def __init__(
-        self,
-        vote: Vote,
-        bins: Bins,
-        threads: Threads,
-        *,
-        max_length: int,
-        max_values: int,
-        width: int,
-        ridge: float,
-        seed: int,
-    ) -> None:
-        self.vote, self.bins, self.ridge = vote, bins, ridge
-        self.ridges = dict.fromkeys(vote.members, ridge)
-        self.ballots: dict[int, Ballot] = {label: vote.ballot(label) for label in vote.members}
-        self._search = BeamSearch(bins, Shape(max_length, max_values, width, 0, LENGTH_COST, PATIENCE), threads)
+    """`stages` maps the least `max_terms` that reaches a state of the vote to that state."""
+
+    def __init__(self, bins: Bins, rows: Rows, n_classes: int, settings: Settings, threads: Threads) -> None:
+        self._bins, self._all_rows, self._settings = bins, rows, settings
+        if len(rows.labels) > SAMPLING_ROWS:
+            self._random = np.random.default_rng(settings.seed)
+        if len(rows.labels) > GROWING_ROWS:
+            rows = _thin(rows, self._random)
+        self.vote = Vote(rows, n_classes, min(settings.max_terms, settings.max_rules), settings.ridge)
+        self._ballots = {label: self.vote.ballot(label) for label in self.vote.members}
+        self.stages: dict[int, dict[int, Ballot]] = {0: dict(self._ballots)}
+
+        shape = Shape(settings.max_length, settings.max_values, settings.width, 0, LENGTH_COST, PATIENCE)
+        self._search = BeamSearch(bins, shape, threads)
+        self._sums = np.empty((len(rows.labels) if len(rows.labels) <= SAMPLING_ROWS else SAMPLE_ROWS, 2))
         self._known: dict[tuple, Member] = {}
-        n_rows = bins.codes.shape[1]
-        self._random = np.random.default_rng(seed) if n_rows > SAMPLING_ROWS else None
-        self._sums = np.empty((n_rows if self._random is None else SAMPLE_ROWS, 2))
 
-    def grow(self, max_terms: int, max_rules: int) -> Iterator[int | None]:
-        """Add rules until a limit is reached or none is worth having.
-
-        Yields None after a search, and after a change to the vote the least `max_terms` that allows it.
-        """
-        vote = self.vote
+    def grow(self) -> Iterator[None]:
+        """Add rules until a limit is reached or none is worth having, pausing before each search."""
+        vote, max_terms, max_rules = self.vote, self._settings.max_terms, self._settings.max_rules
         # A class's last score stands in for its next, so a round searches a class or two however many there are.
         queue: list[tuple[float, int, int, Found | None]] = [(-math.inf, label, -1, None) for label in vote.members]
         rounds, fitted, needed = 0, -1, 0
@@ -66,46 +72,67 @@ class Booster:
             if found is not None and found_in == rounds:
                 needed = max(needed, vote.n_terms + len(found.terms))
                 self._accept(label, found)
-                rounds, fitted = rounds + 1, label
+                self.stages[needed], rounds, fitted = dict(self._ballots), rounds + 1, label
                 heapq.heappush(queue, (priority, label, -1, None))
-                yield needed
-            else:
-                if fitted != label:
-                    self._refit(fitted := label)
-                if found := self._find(label, max_terms - vote.n_terms):
-                    heapq.heappush(queue, (-round(found.score, 6), label, rounds, found))
-                yield None
+                continue
+            yield
+            if fitted != label:
+                self._refit(fitted := label)
+            if found := self._find(label, max_terms - vote.n_terms):
+                heapq.heappush(queue, (-round(found.score, 6), label, rounds, found))
+
+    def finish(self) -> None:
+        """Fit the weights of the last stage closely, on all rows."""
+        vote = self.vote
+        vote.polish(max_sweeps=20)
+        if vote.rows is not self._all_rows:
+            vote.move_to(self._all_rows)
+            vote.polish(max_sweeps=1)
+        self.stages[max(self.stages)] = {label: vote.ballot(label) for label in vote.members}
 
     def _find(self, label: int, max_terms: int) -> Found | None:
         """The best next rule for the class that was fitted last."""
-        vote, bins, sums = self.vote, self.bins, self._sums
-        if self._random is None:
-            signal, mass = spread(vote.patterns, vote.weights, sums)
+        vote, sums, (codes, labels, weights) = self.vote, self._sums, self.vote.rows
+        if len(sums) == len(labels):
+            signal, mass = spread(vote.patterns, weights, sums)
         else:
-            rows = np.empty(len(sums), np.intp)
-            count, signal, mass = sample(vote.patterns, vote.weights, self._random.random(), rows, sums)
-            bins, sums = bins._replace(codes=bins.codes.take(rows[:count], axis=1)), sums[:count]
-        goal = Goal(BOOSTING, signal, mass, 0.0, SEARCH_RIDGE * self.ridge, vote.n_classes == 2, TERM_PRICE)
+            rows = np.empty(len(sums), np.uint32)
+            count, signal, mass = sample(vote.patterns, weights, self._random.random(), rows, sums)
+            codes, sums = gather(codes, rows[:count]), sums[:count]
+        bins = Bins(codes, self._bins.starts, self._bins.nominal)
+        goal = Goal(BOOSTING, signal, mass, 0.0, SEARCH_RIDGE * self._settings.ridge, vote.n_classes == 2, TERM_PRICE)
         found = self._search.run(bins, goal, sums, max_terms=max_terms)
         if found is None or abs(found.signal) < (LEAST_SIGNAL if vote.members[label] else 1.0) - 1e-9:
             return None
-        self._search.retune(bins, goal, sums, found.terms)
+        self._search.retune(bins, goal, sums, found.terms, len(found.terms) - 1)
         return found
 
     def _accept(self, label: int, found: Found) -> None:
         vote, key = self.vote, (label, *sorted(map(tuple, found.terms.tolist())))
-        members = vote.members[label]
-        if self._known.get(key) in members:
-            # Only the ridge can keep a rule that the vote has from being exhausted, so it is held back less.
-            vote.block(label)["stiffness"][members.index(self._known[key]) + 1] *= RELAX
+        if key in self._known and self._known[key] in vote.members[label]:
+            # Only the ridge keeps a rule of the vote from explaining all that it can, so its ridge is too strong.
+            vote.loosen(label, self._known[key], RELAX)
         else:
-            squares = sum(min(weight * weight, CAP * CAP) for weight in self.ballots[label].values[1:])
-            self.ridges[label] = ridge = self.ridge * (len(members) + EB0) / (EB0 + squares * 4 / EB)
+            squares = [
+                weight * weight if abs(weight) < CAP else CAP * CAP for weight in self._ballots[label].values[1:]
+            ]
+            ridge = vote.ridges[label] = self._settings.ridge * (len(squares) + EB0) / (EB0 + sum(squares) * 4 / EB)
             step = found.signal / (found.mass + ridge)
-            vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
-            self._known[key] = members[-1]
+            self._known[key] = vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
         self._refit(label)
 
     def _refit(self, label: int) -> None:
-        self.vote.refit(label, self.ridges[label])
-        self.ballots[label] = self.vote.ballot(label)
+        self.vote.refit(label)
+        self._ballots[label] = self.vote.ballot(label)
+
+
+def _thin(rows: Rows, random: np.random.Generator) -> Rows:
+    """About `GROWING_ROWS` rows, weighted to stand for all. Each class gets the same quota, so rare ones stay whole."""
+    counts = np.bincount(rows.labels)
+    ascending = np.sort(counts)
+    quota = ((GROWING_ROWS - np.cumsum(ascending) + ascending) / np.arange(len(counts), 0, -1)).max()
+    chances = np.minimum(1, quota / counts).astype(np.float32)
+    kept = np.flatnonzero(random.random(len(rows.labels), np.float32) < chances[rows.labels]).astype(np.uint32)
+    labels = rows.labels[kept]
+    weights = (rows.weights[kept] if len(rows.weights) else 1.0) / chances[labels].astype(float)
+    return Rows(gather(rows.codes, kept), labels, weights)

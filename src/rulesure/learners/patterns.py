@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._compiled import kernel
+from rulesure._compiled import kernel, step
 from rulesure.search.histogram import list_rows
 
 
@@ -50,7 +50,7 @@ def by_class(labels: np.ndarray, weights: np.ndarray, n_classes: int, n_slots: i
 def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.ndarray, by_label: np.ndarray) -> None:
     """Let `slot` fire on the rows of `mask`, splitting the patterns that it covers in part.
 
-    Adds the covered weight of each class to `by_label`.
+    Writes the covered weight of each class to `by_label`.
     """
     of_row, count = patterns.of_row, patterns.count[0]
     rows = np.empty(len(mask), np.uint32)
@@ -58,6 +58,8 @@ def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.nda
     inside, weight = np.empty(count, np.uint32), np.empty(count if len(weights) else 0)
     for pattern in range(count):
         inside[pattern] = 0
+    for label in range(len(by_label)):
+        by_label[label] = 0.0
     for pattern in range(len(weight)):
         weight[pattern] = 0.0
     for row in rows:
@@ -82,7 +84,7 @@ def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.nda
         of_row[row] = inside[of_row[row]]
 
 
-@kernel
+@step
 def _split_off(patterns: Patterns, source: int, target: int, n_rows: int, weight: float) -> None:
     patterns.label[target] = patterns.label[source]
     patterns.n_rows[target], patterns.weight[target] = n_rows, weight

@@ -7,6 +7,7 @@ import numpy as np
 from rulesure.learners.training import Training, as_counts
 from rulesure.learners.vote import Ballot, Member
 from rulesure.rules import Condition, Rule, RuleModel
+from rulesure.search.binning import Binned
 from rulesure.search.conditions import to_conditions
 from rulesure.search.terms import MISSING, NEGATED
 
@@ -20,25 +21,27 @@ class _Wording(NamedTuple):
 
 
 class Stages:
-    """Keeps nothing of the table's rows. `present` is the position of each of the vote's classes among all classes."""
+    """Keeps nothing of the table's rows."""
 
-    def __init__(self, training: Training, present: list[int], stages: dict[int, dict[int, Ballot]]) -> None:
-        self.sizes, self._ballots = list(stages), list(stages.values())
-        self._present, self._fields = present, training.model_fields()
-        members = {member for ballots in self._ballots for ballot in ballots.values() for member in ballot.members}
-        self._wordings = {member: self._word(training, member) for member in members}
-
-    def _word(self, training: Training, member: Member) -> _Wording:
-        counts, terms = np.zeros(len(training.counts)), member.terms
-        counts[self._present] = member.covered
+    def __init__(self, training: Training, stages: dict[int, dict[int, Ballot]]) -> None:
+        self.sizes, self._ballots, self._fields = list(stages), list(stages.values()), training.model_fields()
+        self._present = np.flatnonzero(training.counts).tolist()  # the vote's classes among the model's
+        members = list(set().union(*(ballot.members for ballots in self._ballots for ballot in ballots.values())))
+        counts = np.zeros((len(members), len(training.counts)))
+        counts[:, self._present] = np.reshape([member.covered for member in members], (-1, len(self._present)))
         if training.class_weights is not None:
             counts /= training.class_weights
-        opposite = len(self._present) == 2 and len(terms) == 1 and _reads_better_reversed(training, terms[0], counts)
-        if opposite:
-            terms, counts = terms.copy(), training.counts - counts
-            terms[0, NEGATED] ^= 1
-            terms[0, MISSING] = 0
-        return _Wording(to_conditions(training.binned, terms), as_counts(counts.tolist()), opposite)
+
+        self._wordings: dict[Member, _Wording] = {}
+        totals = training.counts.tolist()
+        for member, covered in zip(members, counts.tolist(), strict=True):
+            terms = member.terms.tolist()
+            reversible = len(self._present) == 2 and len(terms) == 1
+            opposite = reversible and _reads_better_reversed(training.binned, terms[0], sum(covered) / sum(totals))
+            if opposite:
+                covered = [total - count for total, count in zip(totals, covered, strict=True)]
+                terms[0][NEGATED], terms[0][MISSING] = 1 - terms[0][NEGATED], 0
+            self._wordings[member] = _Wording(to_conditions(training.binned, terms), as_counts(covered), opposite)
 
     def model(self, stage: int) -> RuleModel:
         classes, counts = self._fields["classes"], self._fields["counts"]
@@ -63,11 +66,9 @@ class Stages:
         )
 
 
-def _reads_better_reversed(training: Training, term: np.ndarray, counts: np.ndarray) -> bool:
+def _reads_better_reversed(binned: Binned, term: list[int], coverage: float) -> bool:
     """Between two classes, one condition and its opposite say the same. Choose the simpler, or else the rarer."""
-    column, cut, _, missing, listed, *_ = term.tolist()
-    if (cut or listed) and (missing or training.binned.has_missing(column)):
+    column, cut, _, missing, listed = term[:5]
+    if (cut or listed) and (missing or binned.has_missing(column)):
         return bool(missing)  # the side without OR IS NULL
-    if listed and training.binned.census[column, 1] > 2:
-        return False
-    return sum(counts.tolist()) > (0.5 + 1e-9) * sum(training.counts.tolist())
+    return coverage > 0.5 + 1e-9 and not (listed and binned.census[column, 1] > 2)

@@ -88,8 +88,9 @@ class Training:
 
 def as_counts(weights: list[float]) -> tuple[int | float, ...]:
     """Sums of weights without the noise of their rounding, and as integers where they are whole."""
-    rounded = (weight if weight.is_integer() else float(f"{weight:.10g}") for weight in weights)
-    return tuple(int(weight) if weight.is_integer() and weight < 2**53 else max(weight, 0.0) for weight in rounded)
+    if not all(map(float.is_integer, weights)):
+        weights = [max(0.0, float(f"{weight:.10g}")) for weight in weights]
+    return tuple([int(weight) if weight.is_integer() and weight < 2**53 else weight for weight in weights])
 
 
 def prepare(examples: Examples, class_weight: Any, threads: Threads, seed: int) -> Training:

@@ -10,10 +10,10 @@ from rulesure._arguments import check_seed, positive, whole_number
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
 from rulesure.learners.base import RuleClassifier
-from rulesure.learners.boosting import Booster
+from rulesure.learners.boosting import Booster, Settings
 from rulesure.learners.stages import Stages
 from rulesure.learners.training import prepare
-from rulesure.learners.vote import Ballot, Vote
+from rulesure.learners.vote import Ballot, Rows
 from rulesure.table import as_table
 
 MAX_CONDITIONS = 10_000
@@ -91,41 +91,39 @@ class RuleVotingClassifier(RuleClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules. A row of weight 2 counts as two rows, and one of weight 0 as none."""
         deadline = monotonic() + (np.inf if self.time_limit is None else positive("time_limit", self.time_limit))
-        options: dict[str, Any] = {
-            "max_length": whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
-            "max_values": whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
-            "width": whole_number("beam_width", self.beam_width, least=1, most=MAX_BEAM_WIDTH),
-            "ridge": positive("ridge", self.ridge),
-            "seed": check_seed(self.random_state),
-        }
         examples = self._read(X, y, sample_weight)
-        max_terms = self.budget(len(self.classes_))
-        max_rules = max_terms if self.max_rules is None else whole_number("max_rules", self.max_rules, least=0)
-
-        with Threads(self.n_jobs) as threads, progress_bar("Finding rules", max_terms, show=self.progress) as show:
-            training = prepare(examples, self.class_weight, threads, options["seed"])
+        settings = self._settings()
+        with Threads(self.n_jobs) as threads, progress_bar("Fitting", settings.max_terms, show=self.progress) as show:
+            training = prepare(examples, self.class_weight, threads, settings.seed)
             labels, bins = examples.labels.without_absent_classes(), training.binned.bins
             stages: dict[int, dict[int, Ballot]] = {0: {}}
             if len(labels.classes) > 1:
-                vote = Vote(bins.codes, labels.codes, training.weights, len(labels.classes), min(max_terms, max_rules))
-                booster = Booster(vote, bins, threads, **options)
-                stages[0] = dict(booster.ballots)
-                for size in booster.grow(max_terms, max_rules):
-                    if size is not None:
-                        stages[size] = dict(booster.ballots)
-                        show(vote.n_terms)
+                rows = Rows(bins.codes, labels.codes, training.weights)
+                booster = Booster(bins, rows, len(labels.classes), settings, threads)
+                for _ in booster.grow():
+                    show(booster.vote.n_terms)
                     if monotonic() > deadline:
-                        training.warn(
-                            f"the fit was stopped by its time limit, at {vote.n_terms} of {max_terms} conditions"
-                        )
+                        training.warn(f"the fit was stopped by its time limit of {self.time_limit:g} s")
                         break
-                vote.polish(booster.ridges)
-                stages[max(stages)] = {label: vote.ballot(label) for label in vote.members}
+                booster.finish()
+                stages = booster.stages
 
-        self._stages = Stages(training, np.flatnonzero(training.counts).tolist(), stages)
+        self._stages = Stages(training, stages)
         self.stage_sizes_ = self._stages.sizes
         self.model_ = self._stages.model(-1)
         return self
+
+    def _settings(self) -> Settings:
+        max_terms = self.budget(len(self.classes_))
+        return Settings(
+            max_terms=max_terms,
+            max_rules=max_terms if self.max_rules is None else whole_number("max_rules", self.max_rules, least=0),
+            max_length=whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
+            max_values=whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
+            width=whole_number("beam_width", self.beam_width, least=1, most=MAX_BEAM_WIDTH),
+            ridge=positive("ridge", self.ridge),
+            seed=check_seed(self.random_state),
+        )
 
     def budget(self, n_classes: int) -> int:
         """The limit on conditions for this many classes."""

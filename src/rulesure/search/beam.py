@@ -11,7 +11,7 @@ from rulesure.search.levels import NODE, Beam, expand, retune, select
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
 
-_THREADED_CELLS = 300_000  # a smaller histogram is done before a second thread is awake
+_THREADED_CELLS = 150_000  # a smaller histogram is done before a second thread is awake
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +62,9 @@ class BeamSearch:
         beam.nodes[0, 0] = (0.0, goal.signal, goal.mass, 0)
         self._sizes, count, best, best_level = [], 1, 0.0, 0
         for level in range(self.depth if max_terms is None else min(self.depth, max_terms)):
-            self._expand(bins, goal, sums, within, level, count)
-            size, value, scored = select(beam, goal, level, count, shape.max_length)
+            priced = _priced(goal, level + 1)
+            self._expand(bins, priced, sums, within, level, count)
+            size, value, scored = select(beam, priced, level, count, shape.max_length)
             self.n_scored += scored
             self._sizes.append(size)
             score, count = value / (1 + shape.length_cost * level), min(size, shape.width)
@@ -78,11 +79,11 @@ class BeamSearch:
         return [self._found(level, position) for level, size in enumerate(self._sizes, 1) for position in range(size)]
 
     def retune(
-        self, bins: Bins, goal: Goal, sums: np.ndarray, terms: np.ndarray, within: np.ndarray = ALL_ROWS
+        self, bins: Bins, goal: Goal, sums: np.ndarray, terms: np.ndarray, count: int, within: np.ndarray = ALL_ROWS
     ) -> None:
-        """Improve a rule's earlier terms in place."""
-        if len(terms) > 1:
-            retune(bins, self._beam, goal, sums, within, terms)
+        """Improve a rule's first `count` terms in place."""
+        if count:
+            retune(bins, self._beam, _priced(goal, len(terms)), sums, within, terms, count)
 
     def _found(self, level: int, position: int) -> Found:
         value, signal, mass, _ = self._beam.nodes[level, position].item()
@@ -101,3 +102,7 @@ class BeamSearch:
             ),
             range(0, n_columns, step),
         )
+
+
+def _priced(goal: Goal, n_terms: int) -> Goal:
+    return goal._replace(nats=goal.nats + n_terms * goal.term_nats) if goal.term_nats else goal

@@ -12,7 +12,7 @@ from rulesure.search.terms import FIRST_LISTED_CODE, MISSING_CODE, UNLISTED_CODE
 from rulesure.table import Column, Table, Value
 from rulesure.table.column import spell
 
-MAX_BINS = 255
+MAX_BINS = 254
 BINS = 2.0
 TAIL = 0.9
 QUANTILE_ROWS = 2**15  # above this, bin edges come from a sample
@@ -73,6 +73,8 @@ def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, thre
     threads.map(
         bin_categories, [j for j, column in enumerate(table.sources) if column.is_nominal], worthwhile=worthwhile
     )
+    for j in table.hidden_positions():
+        codes[j] = census[j] = 0
     starts = np.zeros(n_columns + 1, np.uint32)
     np.cumsum(sizes, out=starts[1:])
     return Binned(table, Bins(codes, starts, nominal), extremes, census, levels, exact)
@@ -107,9 +109,13 @@ def _edges(
         if weights is not None:
             masses = weights[rows][block.argsort(axis=1)]
         block.sort(axis=1)
-        find_edges(block, masses, shares, edges[part], census[part])
+        find_edges(np.asarray(block, float), masses, shares, edges[part], census[part])
 
-    threads.map(cut, _slices(len(columns), _BLOCK_CELLS // n_rows), worthwhile=n_rows * len(columns) >= _THREADED_CELLS)
+    threads.map(
+        cut,
+        _slices(len(columns), min(_BLOCK_CELLS // n_rows, -(-len(columns) // threads.count))),
+        worthwhile=n_rows * len(columns) >= _THREADED_CELLS,
+    )
     return edges, census
 
 
@@ -125,7 +131,7 @@ def _assign(table: Table, columns: list[int], edges: np.ndarray, codes: np.ndarr
         extremes[..., 0], extremes[..., 1] = np.inf, -np.inf
         for start in range(rows.start, rows.stop, height):
             block = table.floats(columns[group], slice(start, min(start + height, rows.stop)))
-            assign_codes(block, edges[group], extremes, codes, positions[group], start)
+            assign_codes(np.asarray(block, float), edges[group], extremes, codes, positions[group], start)
         return extremes
 
     if codes.size < _THREADED_CELLS:

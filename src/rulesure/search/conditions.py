@@ -1,7 +1,5 @@
 """From terms on bin codes to conditions on values, which split the training rows in the same way."""
 
-import numpy as np
-
 from rulesure.rules import Condition
 from rulesure.search.binning import Binned
 from rulesure.search.terms import FIRST_LISTED_CODE, UNLISTED_CODE
@@ -10,9 +8,9 @@ from rulesure.table import Value
 from rulesure.table.column import TIME_UNITS
 
 
-def to_conditions(binned: Binned, terms: np.ndarray) -> tuple[Condition, ...]:
+def to_conditions(binned: Binned, terms: list[list[int]]) -> tuple[Condition, ...]:
     """A rule's conditions in the order of the columns, an interval's lower end first."""
-    rows = sorted(terms.tolist(), key=lambda term: (term[0], -term[2]))
+    rows = sorted(terms, key=lambda term: (term[0], -term[2]))
     # Missing values are in an interval only if they pass both of its ends.
     failing = {column for column, _, _, missing, *_ in rows if not missing}
     return tuple(
@@ -39,7 +37,7 @@ def _condition(binned: Binned, column: int, cut: int, negated: int, missing: boo
 
 def _threshold(binned: Binned, column: int, cut: int) -> Value:
     source, extremes = binned.table.sources[column], binned.extremes[column]
-    low, high = extremes[cut, 1].item(), extremes[cut + 1, 0].item()
+    low, high = extremes.item(cut, 1), extremes.item(cut + 1, 0)
     if column in binned.exact:
         low, high = binned.exact[column][[int(low), int(high)]].tolist()
     if source.kind in TIME_UNITS:

@@ -7,9 +7,9 @@ gradient and the curvature of the loss. A rule that covers less than its share o
 import math
 from typing import NamedTuple
 
-from rulesure._compiled import kernel
+from rulesure._compiled import small_step, step
 
-BOOSTING, WRACC, SQRT, ENTROPY = range(4)
+BOOSTING, WRACC, SQRT, ENTROPY, PRECISION = range(5)
 
 TIE = 1e-9  # scores this close, relatively, are equal: the order of a sum must not decide between them
 
@@ -22,10 +22,12 @@ class Goal(NamedTuple):
     ridge: float = 0.0
     two_sided: bool = False  # whether a rule against the class is as good as one for it
     term_price: float = 0.0  # taken from the gain for each term after the first
-    value_price: float = 0.0  # and for each listed value after a term's first
+    nats: float = 0.0  # PRECISION: the evidence that its lower limit must have
+    term_nats: float = 0.0  # and how much more for each term
+    wanted: float = 1.0  # PRECISION: once the limit reaches this, more signal counts instead
 
 
-@kernel
+@small_step
 def gain(goal: Goal, signal: float, mass: float) -> float:
     excess = signal - mass * (goal.signal / goal.mass)
     if goal.criterion == BOOSTING:
@@ -35,13 +37,29 @@ def gain(goal: Goal, signal: float, mass: float) -> float:
         size = abs(excess) / goal.mass
     elif goal.criterion == SQRT:
         return math.sqrt(max(signal, 0.0)) - math.sqrt(max(mass - signal, 0.0))
+    elif goal.criterion == PRECISION:
+        return _precision(goal, signal, mass)
     else:
         rest = _bits(goal.signal - signal, goal.mass - mass)
         size = (_bits(goal.signal, goal.mass) - _bits(signal, mass) - rest) / goal.mass
     return size if goal.two_sided else math.copysign(size, excess)
 
 
-@kernel
+@step
+def _precision(goal: Goal, signal: float, mass: float) -> float:
+    """A cheap stand-in for the exact lower limit on precision; above 1, the share of signal that a passing rule has."""
+    if mass <= 0:
+        return 0.0
+    share = min(max(signal / mass, 0.0), 1.0)
+    if share > goal.wanted:
+        against = -signal * math.log2(goal.wanted) - (mass - signal) * math.log2(1 - goal.wanted)
+        if (against - _bits(signal, mass)) * math.log(2) >= goal.nats:  # the likelihood ratio against `wanted`
+            return 1 + signal / goal.signal
+    spread = goal.nats / mass  # Wilson's limit, with z squared at twice the nats
+    return (share + spread - math.sqrt(2 * spread * share * (1 - share) + spread * spread)) / (1 + 2 * spread)
+
+
+@step
 def _bits(signal: float, mass: float) -> float:
     """The entropy of a split of `mass` into `signal` and the rest, times `mass`."""
     if signal <= 0 or signal >= mass:
@@ -49,6 +67,6 @@ def _bits(signal: float, mass: float) -> float:
     return -signal * math.log2(signal / mass) - (mass - signal) * math.log2(1 - signal / mass)
 
 
-@kernel
+@small_step
 def beats(score: float, other: float) -> bool:
     return score - TIE * abs(score) > other

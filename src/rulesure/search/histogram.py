@@ -7,7 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from rulesure._compiled import kernel
+from rulesure._compiled import step
 from rulesure.search.terms import Bins
 
 
@@ -27,7 +27,7 @@ def _add_pair(_: Any, target: Any, slot: Any, source: Any, row: Any) -> Any:
     return numba.void(target, slot, source, row), generate
 
 
-@kernel
+@step
 def list_rows(mask: np.ndarray, rows: np.ndarray) -> int:
     """Write the rows of a mask to the start of `rows`, and return their number."""
     count = np.uint64(0)
@@ -37,7 +37,7 @@ def list_rows(mask: np.ndarray, rows: np.ndarray) -> int:
     return np.int64(count)
 
 
-@kernel
+@step
 def fill(bins: Bins, first: int, last: int, rows: np.ndarray, sums: np.ndarray, histogram: np.ndarray) -> None:
     """Build the histogram of the columns from `first` up to `last`."""
     codes, starts = bins.codes, bins.starts
@@ -60,7 +60,7 @@ def fill(bins: Bins, first: int, last: int, rows: np.ndarray, sums: np.ndarray, 
             _add_pair(bins0, codes0[row], sums, row)
 
 
-@kernel
+@step
 def subtract(whole: np.ndarray, part: np.ndarray, start: int, stop: int, out: np.ndarray) -> None:
     for slot in range(start, stop):
         out[slot, 0], out[slot, 1] = whole[slot, 0] - part[slot, 0], whole[slot, 1] - part[slot, 1]

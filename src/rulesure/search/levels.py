@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._compiled import kernel
-from rulesure.search.criteria import TIE, Goal, beats, gain
+from rulesure._compiled import kernel, step
+from rulesure.search.criteria import TIE, Goal, beats
 from rulesure.search.histogram import fill, list_rows, subtract
+from rulesure.search.quantiles import N_CODES
 from rulesure.search.scan import scan
 from rulesure.search.terms import COLUMN, CUT, NEGATED, Bins, copy_term, cover, narrow, same_term
 
@@ -39,6 +40,7 @@ def expand(
     last: int,
 ) -> None:
     mask, rows = np.empty(len(sums), np.uint8), np.empty(len(sums), np.uint32)
+    scratch = np.empty((3, N_CODES))
     histograms, parents = beam.histograms[level % 2], beam.histograms[1 - level % 2]
     start, stop = np.int64(bins.starts[first]), np.int64(bins.starts[last])
     for position in range(count):
@@ -58,10 +60,10 @@ def expand(
         for column in range(first, last):
             own = histogram[bins.starts[column] : bins.starts[column + 1]]
             offers, terms = beam.offers[position, column], beam.offered[position, column]
-            scan(goal, own, bins.nominal[column], offers, terms)
+            scan(goal, own, bins.nominal[column], offers, terms, scratch)
 
 
-@kernel
+@step
 def _complement(beam: Beam, level: int, position: int, tolerance: float) -> int:
     """An earlier node that holds the rest of this node's parent, or -1."""
     node = beam.nodes[level, position]
@@ -74,7 +76,7 @@ def _complement(beam: Beam, level: int, position: int, tolerance: float) -> int:
     return -1
 
 
-@kernel
+@step
 def _mirrored(first: np.ndarray, second: np.ndarray) -> bool:
     return first[CUT] == second[CUT] and same_term(first[NEGATED + 2 :], second[NEGATED + 2 :])
 
@@ -90,10 +92,9 @@ def select(beam: Beam, goal: Goal, level: int, count: int, max_length: int) -> t
     for column in range(beam.offers.shape[1]):
         for position in range(count):
             parent, rule = beam.nodes[level, position], beam.rules[level, position, :level]
-            paid = gain(goal, parent.signal, parent.mass) - parent.value + goal.term_price if level else 0.0
             for side in range(2):
                 offer, term = beam.offers[position, column, side], beam.offered[position, column, side]
-                value, slot = offer.value - paid, size
+                value, slot = offer.value - goal.term_price * level, size
                 scored += offer.scored
                 while slot > 0 and beats(value, nodes[slot - 1].value):
                     slot -= 1
@@ -115,7 +116,7 @@ def select(beam: Beam, goal: Goal, level: int, count: int, max_length: int) -> t
     return size, nodes[0].value, scored
 
 
-@kernel
+@step
 def _may_join(rule: np.ndarray, term: np.ndarray, max_length: int) -> bool:
     """A column appears once, or twice as the two ends of an interval, and `max_length` counts columns."""
     length, is_new = len(rule), True
@@ -129,7 +130,7 @@ def _may_join(rule: np.ndarray, term: np.ndarray, max_length: int) -> bool:
     return length + is_new <= max_length
 
 
-@kernel
+@step
 def _is_listed(rule: np.ndarray, term: np.ndarray, others: np.ndarray) -> bool:
     """Whether one of the others is the rule with the term, in any order."""
     for other in range(len(others)):
@@ -143,7 +144,7 @@ def _is_listed(rule: np.ndarray, term: np.ndarray, others: np.ndarray) -> bool:
     return False
 
 
-@kernel
+@step
 def _write(rule: np.ndarray, term: np.ndarray, target: np.ndarray) -> None:
     for position in range(len(rule)):
         copy_term(rule[position], target[position])
@@ -151,16 +152,19 @@ def _write(rule: np.ndarray, term: np.ndarray, target: np.ndarray) -> None:
 
 
 @kernel
-def retune(bins: Bins, beam: Beam, goal: Goal, sums: np.ndarray, within: np.ndarray, rule: np.ndarray) -> None:
-    """Choose each term but the last again, on its own column and side, now that the others are known."""
+def retune(
+    bins: Bins, beam: Beam, goal: Goal, sums: np.ndarray, within: np.ndarray, rule: np.ndarray, count: int
+) -> None:
+    """Choose each of the first `count` terms again, on its own column and side, now that the others are known."""
     mask, rows = np.empty(len(sums), np.uint8), np.empty(len(sums), np.uint32)
+    scratch = np.empty((3, N_CODES))
     histogram = beam.histograms[0, 0]
-    for position in range(len(rule) - 1):
+    for position in range(count):
         column, side = np.int64(rule[position, COLUMN]), rule[position, NEGATED]
         cover(bins.codes, rule, position, within, mask)
         fill(bins, column, column + 1, rows[: list_rows(mask, rows)], sums, histogram)
         own = histogram[bins.starts[column] : bins.starts[column + 1]]
         offers, terms = beam.offers[0, column], beam.offered[0, column]
-        scan(goal, own, bins.nominal[column], offers, terms)
+        scan(goal, own, bins.nominal[column], offers, terms, scratch)
         if offers[side].value > -np.inf and (terms[side, CUT] == 0) == (rule[position, CUT] == 0):
             copy_term(terms[side], rule[position])

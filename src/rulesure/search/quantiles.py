@@ -5,7 +5,7 @@ A value's code is 1 plus the number of edges below it, so an edge belongs to the
 
 import numpy as np
 
-from rulesure._compiled import kernel
+from rulesure._compiled import kernel, reducing_step, step
 
 N_CODES = 256
 _TILE = 512
@@ -22,38 +22,52 @@ def find_edges(
     """
     masses = np.empty(ordered.shape[1])
     for column in range(len(ordered)):
-        values, present, distinct, total = ordered[column], 0, 0, 0.0
-        while present < len(values) and values[present] == values[present]:
-            if distinct == 0 or values[present] != values[distinct - 1]:
-                values[distinct], masses[distinct] = values[present], 0.0
-                distinct += 1
-            weight = weights[column, present] if len(weights) else 1.0
-            masses[distinct - 1] += weight
-            total += weight
-            present += 1
+        values, present = ordered[column], ordered.shape[1]
+        while present and values[present - 1] != values[present - 1]:
+            present -= 1
+        distinct, total, previous = np.uint64(0), 0.0, np.nan
+        for row in range(present):  # without a branch: `masses` first holds running totals
+            value = values[row]
+            distinct += np.uint64(value != previous)
+            total += weights[column, row] if len(weights) else 1.0
+            values[distinct - np.uint64(1)], masses[distinct - np.uint64(1)], previous = value, total, value
+        for position in range(np.int64(distinct) - 1, 0, -1):
+            masses[position] -= masses[position - 1]
         census[column, 0], census[column, 1] = present, distinct
-        _cut(values[:distinct], masses[:distinct], total, shares, edges[column])
+        _cut(values[:distinct], masses[:distinct], shares, edges[column])
 
 
-@kernel
-def _cut(values: np.ndarray, masses: np.ndarray, total: float, shares: np.ndarray, edges: np.ndarray) -> None:
+@step
+def _cut(values: np.ndarray, masses: np.ndarray, shares: np.ndarray, edges: np.ndarray) -> None:
     """A value heavier than a bin counts as one bin, which leaves more of them to the other values."""
-    cap, scarce = total, len(values) > len(shares)
+    cap, scarce = np.inf, len(values) > len(shares)
+    total = _capped_sum(masses, cap)
     for _ in range(3 * scarce):
-        cap, total = total / len(shares), 0.0
-        for mass in masses:
-            total += min(mass, cap)
-    count, below, passed = 0, 0.0, 0
+        cap = total / len(shares)
+        total = _capped_sum(masses, cap)
+    count, below, passed, due = 0, 0.0, 0, shares[0] * total if scarce else -np.inf
     for position in range(len(values)):
-        mass, before = min(masses[position], cap), passed
-        while scarce and below + mass / 2 > shares[passed] * total:
-            passed += 1
-        if position > 0 and (passed > before or not scarce):
-            edges[count] = values[position - 1]
-            count += 1
+        mass = min(masses[position], cap)
+        if below + mass / 2 > due:
+            while scarce and below + mass / 2 > due:
+                passed += 1
+                due = shares[passed] * total
+            if position > 0:
+                edges[count] = values[position - 1]
+                count += 1
         below += mass
     for position in range(count, len(edges)):
         edges[position] = np.inf
+    if len(values):  # a last bin for greater values, such as a rare flag, that a sample of the rows did not show
+        edges[count] = values[-1]
+
+
+@reducing_step
+def _capped_sum(masses: np.ndarray, cap: float) -> float:
+    total = 0.0
+    for position in range(len(masses)):
+        total += min(masses[position], cap)
+    return total
 
 
 @kernel
@@ -64,19 +78,19 @@ def assign_codes(
     found = np.empty(_TILE, np.uint32)
     for column in range(len(block)):
         limits, bounds = edges[column], extremes[column]
-        first_step = 1
-        while limits[2 * first_step - 1] < np.inf:
-            first_step *= 2
+        widest = 1
+        while limits[2 * widest - 1] < np.inf:
+            widest *= 2
         for tile in range(0, block.shape[1], _TILE):
             values, out = block[column, tile : tile + _TILE], codes[columns[column], start + tile :]
             for row in range(len(values)):
                 found[row] = 0
-            step = first_step
-            while step:  # a binary search for all rows in lockstep has no branch to mispredict
-                ahead = limits[step - 1 :]
+            stride = widest
+            while stride:  # a binary search for all rows in lockstep has no branch to mispredict
+                ahead = limits[stride - 1 :]
                 for row in range(len(values)):
-                    found[row] += np.uint32(step) * np.uint32(ahead[found[row]] < values[row])
-                step >>= 1
+                    found[row] += np.uint32(stride) * np.uint32(ahead[found[row]] < values[row])
+                stride >>= 1
             for row in range(len(values)):
                 value = values[row]
                 code = np.uint8((found[row] + 1) * (value == value))

@@ -1,105 +1,142 @@
 """The best next term on one column, from that column's histogram over a parent rule's rows.
 
 A scan finds one plain and one negated term. Each is an `OFFER`, with its term beside it; a value of minus infinity
-means that there is none. Among equals the first wins: the lower cut, the shorter list, and missing values failing.
+means that there is none. Among equals the first wins: missing values failing, the lower cut, and the shorter list.
+
+A plain term starts from no rows and a negated one from all that are not missing. Each candidate then moves some rows:
+the bins up to a cut, or one more listed bin. `scratch` holds, by code, the signal and the mass moved, and the gain.
 """
 
 import numpy as np
 
-from rulesure._compiled import kernel
-from rulesure.search.criteria import TIE, Goal, beats, gain
+from rulesure._compiled import reducing_step, small_step, step
+from rulesure.search.criteria import BOOSTING, TIE, Goal, beats, gain
 from rulesure.search.terms import CUT, FIRST_LISTED_CODE, LISTED, MISSING, MISSING_CODE, NEGATED
 
 OFFER = np.dtype([("value", "f8"), ("signal", "f8"), ("mass", "f8"), ("scored", "i8")])
 
 
-@kernel
-def scan(goal: Goal, histogram: np.ndarray, nominal: bool, offers: np.ndarray, terms: np.ndarray) -> None:
-    signal = mass = 0.0
+@step
+def scan(
+    goal: Goal, histogram: np.ndarray, nominal: bool, offers: np.ndarray, terms: np.ndarray, scratch: np.ndarray
+) -> None:
+    empty, signal, mass, occupied = TIE * goal.mass, 0.0, 0.0, 0
     for code in range(1, len(histogram)):
         signal, mass = signal + histogram[code, 0], mass + histogram[code, 1]
+        scratch[0, code], scratch[1, code] = signal, mass
+        occupied += histogram[code, 1] > empty
+    has_missing = histogram[MISSING_CODE, 1] > empty
+
     for side in range(2):
         offer, term = offers[side], terms[side]
-        offer.value, offer.scored = -np.inf, 0
         for field in range(CUT, len(term)):
             term[field] = 0
-        term[NEGATED] = side
+        offer.value, offer.scored, term[NEGATED] = -np.inf, 0, side
+        if has_missing and mass > empty:  # IS NULL, or IS NOT NULL
+            offer.signal, offer.mass = (
+                (signal, mass) if side else (histogram[MISSING_CODE, 0], histogram[MISSING_CODE, 1])
+            )
+            offer.scored, term[MISSING] = 1, 1 - side
+            if offer.mass >= goal.least_mass - empty:
+                offer.value = gain(goal, offer.signal, offer.mass)
+        if occupied < 2:
+            continue
         if nominal:
-            _scan_lists(goal, histogram, signal * side, mass * side, mass, offer, term)
-        else:
-            _scan_cuts(goal, histogram, signal * side, mass * side, mass, offer, term)
+            _list_codes(goal, histogram, signal * side, mass * side, mass, occupied, offer, term, scratch)
+            continue
+        offer.scored += (occupied - 1) * (1 + has_missing)
+        cut = _move(goal, histogram, np.int64(1), signal * side, mass * side, mass, offer, term, scratch)
+        if cut:
+            after = cut + 1
+            while histogram[after, 1] <= empty and after < len(histogram) - 1:
+                after += 1
+            term[CUT] = (cut + after - 1) // 2  # in the middle of the bins that these rows leave empty
 
 
-@kernel
-def _scan_cuts(
-    goal: Goal, histogram: np.ndarray, signal: float, mass: float, present: float, offer: np.void, term: np.ndarray
-) -> None:
-    """`signal` and `mass` start as the sums under cut 0, and `present` is the mass that is not missing."""
-    sign, empty = 1 - 2 * term[NEGATED], TIE * goal.mass
-    if histogram[MISSING_CODE, 1] > empty:
-        _try(goal, histogram, signal, mass, present, 0.0, offer, term)
-    cut = 0
-    for code in range(1, len(histogram)):
-        if histogram[code, 1] > empty:
-            if cut and _try(goal, histogram, signal, mass, present, 0.0, offer, term):
-                term[CUT] = (cut + code - 1) // 2  # in the middle of the bins that these rows leave empty
-            signal, mass = signal + sign * histogram[code, 0], mass + sign * histogram[code, 1]
-            cut = code
-
-
-@kernel
-def _scan_lists(
+@small_step
+def _list_codes(
     goal: Goal,
     histogram: np.ndarray,
     signal: float,
     mass: float,
-    present: float,
+    movable: float,
+    occupied: int,
     offer: np.void,
     term: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    """Lengthen the list by its best code for as long as that pays."""
-    sign, empty = 1 - 2 * term[NEGATED], TIE * goal.mass
-    if histogram[MISSING_CODE, 1] > empty:
-        _try(goal, histogram, signal, mass, present, 0.0, offer, term)
-    moved = 0.0
-    for end in range(LISTED, len(term)):
-        best, surcharge = 0, goal.value_price * (end - LISTED)
-        for code in range(FIRST_LISTED_CODE, len(histogram)):
-            usable = empty < histogram[code, 1] < present - moved - empty
-            for position in range(LISTED, end):
-                usable &= term[position] != code
-            with_signal, with_mass = signal + sign * histogram[code, 0], mass + sign * histogram[code, 1]
-            if usable and _try(goal, histogram, with_signal, with_mass, present, surcharge, offer, term):
-                best = code
-        if best == 0:
+    """Lengthen the list by its best code for as long as that pays, and keep it sorted."""
+    sign, first = 1 - 2 * term[NEGATED], np.int64(FIRST_LISTED_CODE)
+    for code in range(len(histogram)):
+        scratch[0, code], scratch[1, code] = histogram[code, 0], histogram[code, 1]
+    for length in range(min(len(term) - LISTED, occupied - 1)):
+        offer.scored += (occupied - length) * (1 + (histogram[MISSING_CODE, 1] > TIE * goal.mass))
+        code = _move(goal, histogram, first, signal, mass, movable, offer, term, scratch)
+        if code == 0:
             break
-        signal, mass = signal + sign * histogram[best, 0], mass + sign * histogram[best, 1]
-        moved += histogram[best, 1]
-        position = end
-        while position > LISTED and term[position - 1] > best:
+        signal, mass = signal + sign * histogram[code, 0], mass + sign * histogram[code, 1]
+        movable, scratch[1, code] = movable - histogram[code, 1], 0.0
+        position = LISTED + length
+        while position > LISTED and term[position - 1] > code:
             term[position] = term[position - 1]
             position -= 1
-        term[position] = best
+        term[position] = code
 
 
-@kernel
-def _try(
+@step
+def _move(
     goal: Goal,
     histogram: np.ndarray,
+    first: int,
     signal: float,
     mass: float,
-    present: float,
-    surcharge: float,
+    movable: float,
     offer: np.void,
     term: np.ndarray,
-) -> bool:
-    """Score a candidate without and with the missing values; whether it became the offer."""
-    won, empty = False, TIE * goal.mass
+    scratch: np.ndarray,
+) -> int:
+    """Try each code's move, without and with the missing rows. Returns the code that became the offer, or 0."""
+    signals, masses, gains = scratch[0, first : len(histogram)], scratch[1, first:], scratch[2]
+    sign, empty, winner = 1.0 - 2 * term[NEGATED], TIE * goal.mass, 0
     for missing in range(1 + (histogram[MISSING_CODE, 1] > empty)):
-        if mass >= max(goal.least_mass - empty, empty) and mass < present + histogram[MISSING_CODE, 1] - empty:
-            value = gain(goal, signal, mass) - surcharge
-            offer.scored += 1
-            if beats(value, offer.value):
-                offer.value, offer.signal, offer.mass, term[MISSING], won = value, signal, mass, missing, True
+        if goal.criterion == BOOSTING:  # the same call twice: knowing the criterion, the compiler vectorises this one
+            top = _gains(goal, signal, mass, sign, movable, signals, masses, gains)
+        else:
+            top = _gains(goal, signal, mass, sign, movable, signals, masses, gains)
+        if beats(top, offer.value):
+            best = 0
+            while beats(top, gains[best]):
+                best += 1
+            offer.value, term[MISSING], winner = gains[best], missing, first + best
+            offer.signal, offer.mass = signal + sign * signals[best], mass + sign * masses[best]
         signal, mass = signal + histogram[MISSING_CODE, 0], mass + histogram[MISSING_CODE, 1]
-    return won
+    return winner
+
+
+@small_step
+def _gains(
+    goal: Goal,
+    signal: float,
+    mass: float,
+    sign: float,
+    movable: float,
+    signals: np.ndarray,
+    masses: np.ndarray,
+    gains: np.ndarray,
+) -> float:
+    """Fill `gains` and return the greatest. A move must take some rows and leave some."""
+    empty = TIE * goal.mass
+    for code in range(len(signals)):
+        covered = mass + sign * masses[code]
+        value = gain(goal, signal + sign * signals[code], covered)
+        allowed = (masses[code] > empty) & (masses[code] < movable - empty) & (covered >= goal.least_mass - empty)
+        gains[code] = value if allowed else -np.inf
+    return _greatest(gains[: len(signals)])
+
+
+@reducing_step
+def _greatest(values: np.ndarray) -> float:
+    top = -np.inf
+    for code in range(len(values)):
+        top = values[code] if values[code] > top else top
+    return top

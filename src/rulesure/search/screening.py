@@ -7,7 +7,7 @@ from rulesure.search.binning import Binned
 from rulesure.search.terms import MISSING_CODE, Bins
 
 _LEAST_ROWS = 30  # fewer say nothing about a column
-_SCREENED_ROWS = 20_000
+_SCREENED_ROWS = 4000
 _LEAK_ENTROPY = 0.06  # a leak leaves less than this share of the target's entropy
 
 
@@ -30,8 +30,7 @@ def _counts_rows(binned: Binned, j: int) -> bool:
     source = binned.table.sources[j]
     if source.kind != "number":
         return False
-    last = binned.bins.starts[j + 1] - binned.bins.starts[j] - 1
-    low, high = binned.extremes[j][1, 0].item(), binned.extremes[j][last, 1].item()
+    low, high = binned.extremes[j][:, 0].min().item(), binned.extremes[j][:, 1].max().item()
     if j in binned.exact:
         low, high = binned.exact[j][[int(low), int(high)]].tolist()
     values, distinct = binned.census[j].tolist()

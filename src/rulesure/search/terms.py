@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._compiled import kernel
+from rulesure._compiled import kernel, step
 
 COLUMN, CUT, NEGATED, MISSING, LISTED = range(5)
 MISSING_CODE, UNLISTED_CODE, FIRST_LISTED_CODE = range(3)  # of a nominal column
@@ -26,23 +26,25 @@ class Bins(NamedTuple):
     nominal: np.ndarray
 
 
-@kernel
+@step
 def narrow(codes: np.ndarray, term: np.ndarray, wanted: bool, mask: np.ndarray) -> None:
     """Keep in `mask` the rows on which the term's truth is as `wanted`."""
     column, cut = codes[term[COLUMN]], np.uint8(term[CUT])
     inside, missing = bool(term[NEGATED]) != wanted, bool(term[MISSING]) == wanted
-    if term[LISTED] == 0:
+    if len(term) <= LISTED + 3 or term[LISTED + 3] == 0:  # the usual case, which vectorises
+        last = len(term) - 1
+        first, second = np.uint8(term[LISTED]), np.uint8(term[min(LISTED + 1, last)])
+        third = np.uint8(term[min(LISTED + 2, last)])
         for row in range(len(mask)):
-            mask[row] &= missing if column[row] == 0 else (column[row] <= cut) == inside
+            code = column[row]
+            named = (code <= cut) | (code == first) | (code == second) | (code == third)
+            mask[row] &= missing if code == MISSING_CODE else named == inside
         return
-    passes = np.empty(256, np.uint8)
-    for code in range(256):
-        passes[code] = not inside
-    for position in range(LISTED, len(term)):
-        passes[term[position]] = inside
-    passes[MISSING_CODE] = missing
     for row in range(len(mask)):
-        mask[row] &= passes[column[row]]
+        named = False
+        for position in range(LISTED, len(term)):
+            named |= column[row] == term[position]
+        mask[row] &= missing if column[row] == MISSING_CODE else named == inside
 
 
 @kernel
@@ -56,6 +58,17 @@ def cover(codes: np.ndarray, rule: np.ndarray, skip: int, within: np.ndarray, ma
 
 
 @kernel
+def gather(codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`codes[:, rows]`, three times as fast."""
+    taken = np.empty((len(codes), len(rows)), np.uint8)
+    for column in range(len(codes)):
+        source, target = codes[column], taken[column]
+        for position in range(len(rows)):
+            target[position] = source[rows[position]]
+    return taken
+
+
+@step
 def same_term(first: np.ndarray, second: np.ndarray) -> bool:
     differences = 0
     for field in range(len(first)):
@@ -63,7 +76,7 @@ def same_term(first: np.ndarray, second: np.ndarray) -> bool:
     return differences == 0
 
 
-@kernel
+@step
 def copy_term(source: np.ndarray, target: np.ndarray) -> None:
     for field in range(len(source)):
         target[field] = source[field]

@@ -12,9 +12,15 @@ def shortest_decimal(low: float, high: float) -> int | float:
         low = max(min(high - 1, 2 * high, 0.0), -sys.float_info.max)
     if high == math.inf:
         high = min(max(low + 1, 2 * low), sys.float_info.max)
-    middle = low / 2 + high / 2
-    candidates = (float(f"{value:.{digits}e}") for digits in range(17) for value in (middle, low))
-    threshold = 0.0 if low <= 0 < high and low != 0 else next((t for t in candidates if low <= t < high), low)
+    middle, threshold = low / 2 + high / 2, low
+    if low <= 0 < high:
+        return 0
+    # The gap holds a multiple of its own order of magnitude, and at most one of the next.
+    coarse = -1 - math.floor(math.log10(high - low))
+    for value, places in (middle, coarse), (low, coarse), (middle, coarse + 1), (low, coarse + 1), (middle, coarse + 2):
+        if abs(value) < 1e308 and low <= (rounded := round(value, places)) < high:
+            threshold = rounded
+            break
     return int(threshold) if threshold.is_integer() and abs(threshold) <= 2**53 else threshold
 
 

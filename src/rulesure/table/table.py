@@ -18,6 +18,7 @@ class Table:
     named: bool = True  # False where the names x0, x1... were made up for an array
     matrix: np.ndarray | None = None  # the numeric array that all the columns are views of, if there is one
     rows: np.ndarray | None = None
+    hidden: frozenset[str] = frozenset()  # columns that no rule may use
 
     @property
     def names(self) -> list[str]:
@@ -27,6 +28,10 @@ class Table:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.sources)
 
+    @property
+    def float_type(self) -> type:
+        return np.float32 if self.matrix is not None and self.matrix.dtype == np.float32 else np.float64
+
     def __len__(self) -> int:
         return self.n_source_rows if self.rows is None else len(self.rows)
 
@@ -35,15 +40,18 @@ class Table:
         rows = rows[0] if isinstance(rows, tuple) else rows
         return replace(self, rows=(np.arange(len(self)) if self.rows is None else self.rows)[rows])
 
+    def hidden_positions(self) -> list[int]:
+        return [j for j, column in enumerate(self.sources) if column.name in self.hidden] if self.hidden else []
+
     def column(self, position: int, rows: np.ndarray | slice = slice(None)) -> Column:
         return self.sources[position][self._locate(rows)]
 
     def floats(self, positions: Sequence[int], rows: np.ndarray | slice) -> np.ndarray:
-        """A new float64 array of some ordered columns, one a row, with NaN where values are missing."""
+        """A new array of some ordered columns, one a row, with NaN where values are missing."""
         rows = self._locate(rows)
         if self.matrix is not None and positions[-1] - positions[0] == len(positions) - 1:
-            return np.array(self.matrix[rows, positions[0] : positions[-1] + 1].T, np.float64, order="C")
-        return np.array([self.sources[position][rows].to_floats() for position in positions], np.float64)
+            return np.array(self.matrix[rows, positions[0] : positions[-1] + 1].T, self.float_type, order="C")
+        return np.array([self.sources[position][rows].to_floats() for position in positions], self.float_type)
 
     def _locate(self, rows: np.ndarray | slice) -> np.ndarray | slice:
         return rows if self.rows is None else self.rows[rows]
