@@ -1,5 +1,6 @@
 """A few threads for kernels that release the GIL. No result may depend on their number."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -20,24 +21,26 @@ def _cores() -> int:
     return cpu_count()
 
 
-class Threads:
-    """A pool that lives for one job, so that a forked child never inherits one. Threads start on first use.
+@cache
+def _pool(size: int, _process: int) -> ThreadPoolExecutor:
+    """Threads outlive a job, since a new one shares its maker's core for a while. A forked child gets its own."""
+    return ThreadPoolExecutor(size, "rulesure")
 
-    `n_jobs` is a number of threads; -1 or None means one a core, and -2 all but one.
-    """
+
+class Threads:
+    """`n_jobs` is a number of threads; -1 or None means one a core, and -2 all but one."""
 
     def __init__(self, n_jobs: int | None = None) -> None:
         n_jobs = -1 if n_jobs is None else n_jobs
         if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
             raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
-        self.count = n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
-        self._pool = ThreadPoolExecutor(max(1, self.count - 1), "rulesure")
+        self.count = int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        pass
 
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
@@ -59,7 +62,7 @@ class Threads:
             finally:
                 queue.clear()  # an error or Ctrl-C stops the other threads too
 
-        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(queue)) - 1)]
+        helpers = [_pool(self.count - 1, os.getpid()).submit(drain) for _ in range(min(self.count, len(queue)) - 1)]
         drain()  # the calling thread works too, and sees Ctrl-C between items
         for helper in helpers:
             if not helper.cancel():

@@ -84,10 +84,9 @@ class Booster:
     def finish(self) -> None:
         """Fit the weights of the last stage closely, on all rows."""
         vote = self.vote
-        vote.polish(max_sweeps=20)
+        vote.polish()
         if vote.rows is not self._all_rows:
             vote.move_to(self._all_rows)
-            vote.polish(max_sweeps=1)
         self.stages[max(self.stages)] = {label: vote.ballot(label) for label in vote.members}
 
     def _find(self, label: int, max_terms: int) -> Found | None:

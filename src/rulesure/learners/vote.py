@@ -12,6 +12,7 @@ from rulesure.search.terms import ALL_ROWS, cover
 
 _ROUGH = 1.0  # the last step of a score that is accepted while rules are still being added
 _FINE = 0.03  # and at the end; the error left after a Newton step is about its square
+_MAX_SWEEPS = 20
 
 
 class Rows(NamedTuple):
@@ -74,22 +75,24 @@ class Vote:
             self.refit(label, tolerance)
         return distance
 
-    def polish(self, max_sweeps: int) -> None:
+    def polish(self) -> None:
         """Fit all the weights closely."""
         if self.n_classes == 2:
             self.refit(1, _FINE)
             return
-        for _ in range(max_sweeps):
+        for _ in range(_MAX_SWEEPS):
             if max([self.refit(label) for label in self.members]) < _FINE:
                 break
 
     def move_to(self, rows: Rows) -> None:
-        """Keep the rules and weights, and fit them to other rows from now on."""
+        """Keep the rules and weights, and take one step of each class towards its best on other rows."""
         self._use(rows)
         for label, members in self.members.items():
             for member in members:
                 self._place(member)
             self._update_odds(label)
+        for label in self.members:
+            self.refit(label)
 
     def _use(self, rows: Rows) -> None:
         self.rows, self.patterns = rows, by_class(rows.labels, rows.weights, self.n_classes, self._room)

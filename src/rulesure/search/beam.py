@@ -11,7 +11,7 @@ from rulesure.search.levels import NODE, Beam, expand, retune, select
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
 
-_THREADED_CELLS = 150_000  # a smaller histogram is done before a second thread is awake
+_THREADED_CELLS = 250_000  # a smaller histogram is done before a second thread is awake
 
 
 @dataclass(frozen=True, slots=True)

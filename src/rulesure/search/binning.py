@@ -99,9 +99,10 @@ def _edges(
     table: Table, columns: list[int], weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     rows: np.ndarray | slice = slice(None)
+    n_rows = len(table)
     if len(table) > QUANTILE_ROWS:
-        rows = np.sort(np.random.default_rng(seed).choice(len(table), QUANTILE_ROWS, replace=False, shuffle=False))
-    n_rows = min(len(table), QUANTILE_ROWS)
+        n_rows = QUANTILE_ROWS // 2  # one from each of this many equal stretches of the table
+        rows = ((np.arange(n_rows) + np.random.default_rng(seed).random(n_rows)) * (len(table) / n_rows)).astype(np.intp)
     edges, census = np.empty((len(columns), N_CODES)), np.empty((len(columns), 2), np.int64)
 
     def cut(part: slice) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from rulesure._compiled import kernel
 from rulesure.search.binning import Binned
 from rulesure.search.terms import MISSING_CODE, Bins
+from rulesure.table.identity import is_identifier
 
 _LEAST_ROWS = 30  # fewer say nothing about a column
 _SCREENED_ROWS = 4000
@@ -19,29 +20,14 @@ def drop_identifiers(binned: Binned) -> list[str]:
     if len(binned.census) == 1:
         return []
     values, distinct = binned.census.T
-    suspects = np.flatnonzero((distinct >= 0.7 * values) & (values >= max(_LEAST_ROWS, values.max() / 2)))
-    found = [j for j in suspects.tolist() if binned.bins.nominal[j] or _counts_rows(binned, j)]
+    suspects = np.flatnonzero((distinct >= 0.7 * values) & (values >= _LEAST_ROWS)).tolist()
+    found = [j for j in suspects if _may_be_whole(binned, j) and is_identifier(binned.table.column(j))]
     binned.bins.codes[found] = MISSING_CODE
     return [binned.table.sources[j].name for j in found]
 
 
-def _counts_rows(binned: Binned, j: int) -> bool:
-    """Whether a column holds whole numbers that repeat far less than any independent draws from their range would."""
-    source = binned.table.sources[j]
-    if source.kind != "number":
-        return False
-    low, high = binned.extremes[j][:, 0].min().item(), binned.extremes[j][:, 1].max().item()
-    if j in binned.exact:
-        low, high = binned.exact[j][[int(low), int(high)]].tolist()
-    values, distinct = binned.census[j].tolist()
-    span = high - low + 1
-    if not distinct <= span < 2**40:
-        return False
-    least_repeats = values + span * np.expm1(-values / span)  # the mean for uniform draws; others repeat more
-    if least_repeats < 8 or values - distinct > (least_repeats - 8) / 3:
-        return False
-    present = binned.table.column(j).to_floats()
-    return not np.any(present % 1 > 0)
+def _may_be_whole(binned: Binned, j: int) -> bool:
+    return j not in binned.extremes or all(map(float.is_integer, binned.extremes[j][1:4, 0].tolist()))
 
 
 def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:

@@ -1,0 +1,66 @@
+"""What tells rows and tables apart: identifier columns, copies of rows, and digests."""
+
+import hashlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from rulesure.table.column import Column, spell
+from rulesure.table.labels import Labels
+from rulesure.table.table import Table
+
+_LEAST_ROWS = 30  # fewer say nothing about a column
+_BLOCK_ROWS = 2**15
+
+
+def is_identifier(column: Column) -> bool:
+    """Whether a column names rows: mostly distinct text, or whole numbers that repeat far less than chance allows."""
+    present = column.values[~column.is_missing()]
+    if len(present) < max(_LEAST_ROWS, len(column) / 2) or column.kind not in ("category", "number"):
+        return False
+    if column.kind == "category":
+        return np.count_nonzero(np.bincount(present)) >= 0.7 * len(present)
+    if present.dtype.kind == "f" and not (np.isfinite(present) & (present == present.round())).all():
+        return False
+    present.sort()
+    repeats, span = np.count_nonzero(present[1:] == present[:-1]), present[-1].item() - present[0].item() + 1
+    by_chance = len(present) + span * np.expm1(-len(present) / span)  # for uniform draws; any others repeat more
+    return bool(repeats <= min(0.3 * len(present), (by_chance - 8) / 3))
+
+
+def row_hashes(columns: Iterable[Column], labels: Labels, precision: type = np.float64) -> np.ndarray:
+    """A 64-bit hash of each row's label and values. It does not depend on the library or file that they came from."""
+    hashes = _text_hashes(labels.classes.tolist())[labels.codes]
+    for column in columns:
+        level_hashes = _text_hashes(column.levels)
+        for start in range(0, len(hashes), _BLOCK_ROWS):
+            block, part = hashes[start : start + _BLOCK_ROWS], column[start : start + _BLOCK_ROWS]
+            block += level_hashes[part.values] if column.is_nominal else _number_bits(part, precision)
+            for multiplier in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:  # SplitMix64's
+                block ^= block >> np.uint64(31)
+                block *= np.uint64(multiplier)
+    return hashes
+
+
+def _text_hashes(values: Iterable) -> np.ndarray:
+    """One hash a value, and a last one for a missing value."""
+    texts = (spell(value).encode(errors="replace") for value in values)
+    return np.frombuffer(b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in texts) + bytes(8), "<u8")
+
+
+def _number_bits(column: Column, precision: type) -> np.ndarray:
+    if column.values.dtype.kind != "f" and precision is np.float64:  # a float would merge large integers
+        return np.where(column.is_missing(), -(2**63), column.values.astype(np.int64)).view(np.uint64)
+    values = column.to_floats() * 86_400e6 if column.kind == "date" else column.to_floats()
+    with np.errstate(over="ignore"):
+        values = values.astype(precision) + precision(0)  # one zero
+    return np.where(values == values, values, np.nan).astype(np.float64).view(np.uint64)
+
+
+def column_digests(table: Table, labels: Labels, names: Iterable[str]) -> dict[str, int]:
+    """For each named column, a digest of its values beside the labels, in any order of the rows.
+
+    It is a sum, so no row can be read from it. Numbers count in single precision, which survives a change of format.
+    """
+    positions = {name: position for position, name in enumerate(table.names)}
+    return {name: int(row_hashes([table.column(positions[name])], labels, np.float32).sum()) for name in names}
