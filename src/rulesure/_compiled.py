@@ -22,7 +22,8 @@ _STEP = _COMMON | {"no_cpython_wrapper": True, "_nrt": False}
 def kernel(function: Function) -> Function:
     """Compile a function on its first call and keep the machine code on disk.
 
-    A kernel may call only kernels and steps of its own subpackage, because the cache is renewed a subpackage at a time.
+    A kernel may call only kernels and steps of its own subpackage and of those around it, because the cache is renewed
+    a subpackage at a time.
     """
     options = _COMMON | {"nogil": True}
     # Numba notices an edit to a kernel's own file only, so the cache folder is named after its neighbours too.
@@ -54,5 +55,7 @@ def reducing_step(function: Function) -> Function:
 
 @cache
 def _digest_of_kernels(folder: Path) -> str:
-    sources = (path.read_bytes() for path in [Path(__file__), *sorted(folder.glob("*.py"))])
+    folders = [outer for outer in (folder, *folder.parents) if Path(__file__).parent in outer.parents] or [folder]
+    paths = [path for outer in folders for path in sorted(outer.glob("*.py"))]
+    sources = (path.read_bytes() for path in [Path(__file__), *paths])
     return hashlib.sha256(b"".join(source for source in sources if b"_compiled" in source)).hexdigest()[:12]

@@ -1,11 +1,8 @@
 """Sets of rows as bits: row `r` is bit `r % 64` of word `r // 64`, and the bits past the last row are 0."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
+from rulesure._bits import popcount
 from rulesure._compiled import kernel
 
 _ONE = np.uint64(1)
@@ -32,11 +29,6 @@ def pack(flags: np.ndarray) -> np.ndarray:
 def sizes(sets: np.ndarray) -> np.ndarray:
     """The number of rows in each set."""
     return np.bitwise_count(sets).sum(axis=1, dtype=np.int64)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @kernel
@@ -69,7 +61,7 @@ def draw_subsets(key: np.uint64, first: int, n_rows: int, size: int, out: np.nda
             if index == len(words) - 1:
                 word &= last_rows
             words[index] = word
-            excess += _popcount(word)
+            excess += popcount(word)
         while excess:
             state += _GOLDEN
             row = _mix(state) % np.uint64(n_rows)
@@ -113,7 +105,7 @@ def count_common(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
         for i in range(len(left)):
             common = 0
             for word in range(left.shape[1]):
-                common += _popcount(left[i, word] & right[j, word])
+                common += popcount(left[i, word] & right[j, word])
             out[i, j] = common
 
 
@@ -137,7 +129,7 @@ def count_links(sets: np.ndarray, set_sizes: np.ndarray, first: int, out: np.nda
                 for word in range(len(lacking)):
                     lacking[word] |= sets[this, word] & ~sets[other, word]
         for word in range(len(lacking)):
-            missed += _popcount(lacking[word])
+            missed += popcount(lacking[word])
         out[place, 0], out[place, 1] = above, missed
 
 
