@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rulesure import theory, validation
     from rulesure.errors import Notice, RulesureError
+    from rulesure.learners.kora import KoraClassifier
+    from rulesure.learners.top import list_terms, top_rules
     from rulesure.learners.voting import RuleVotingClassifier
     from rulesure.rules import Certificate, Condition, Rule, RuleModel, load
+    from rulesure.rules.syntax import parse_rules
     from rulesure.table.files import read_table
     from rulesure.trust.certified import CertifiedClassifier
+    from rulesure.trust.certify import certify, find_decay
+    from rulesure.trust.miner import RuleMiner
 
 __version__ = "0.1.0"
 
@@ -20,22 +25,34 @@ __all__ = [
     "Certificate",
     "CertifiedClassifier",
     "Condition",
+    "KoraClassifier",
     "Notice",
     "Rule",
+    "RuleMiner",
     "RuleModel",
     "RuleVotingClassifier",
     "RulesureError",
+    "certify",
+    "find_decay",
+    "list_terms",
     "load",
+    "parse_rules",
     "read_table",
     "theory",
+    "top_rules",
     "validation",
 ]
 
 _HOMES = {
     "errors": ("Notice", "RulesureError"),
+    "learners.kora": ("KoraClassifier",),
+    "learners.top": ("list_terms", "top_rules"),
     "learners.voting": ("RuleVotingClassifier",),
     "rules": ("Certificate", "Condition", "Rule", "RuleModel", "load"),
     "table.files": ("read_table",),
+    "rules.syntax": ("parse_rules",),
+    "trust.certify": ("certify", "find_decay"),
+    "trust.miner": ("RuleMiner",),
     "trust.certified": ("CertifiedClassifier",),
 }
 

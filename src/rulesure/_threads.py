@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -35,12 +35,6 @@ class Threads:
         if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
             raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
         self.count = int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
 
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from rulesure.cli import bound, select
+from rulesure.cli import bound, check, fit, mine, predict, select, show
 from rulesure.errors import Notice, RulesureError
 
 app = typer.Typer(
@@ -20,7 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(select.select)
+for command in fit.fit, mine.mine, predict.predict, check.check, show.show, select.select:
+    app.command()(command)
 app.add_typer(bound.app, name="bound")
 
 

@@ -62,7 +62,7 @@ def tail(
     total: Total, train: Train, errors: Errors, train_errors: TrainErrors, exact: Exact = False, json: Json = False
 ) -> None:
     """The hypergeometric law and its two tails."""
-    counts = {"total": total, "train": train, "errors": errors, "train_errors": train_errors}
+    counts: dict[str, Any] = {"total": total, "train": train, "errors": errors, "train_errors": train_errors}
     parts = [
         ("probability", "=", rs.theory.hypergeometric_probability),
         ("lower_tail", "<=", rs.theory.lower_tail),
@@ -86,7 +86,7 @@ def overfit(
     json: Json = False,
 ) -> None:
     """How often one fixed algorithm overfits (Theorem 1.2)."""
-    given = {"total": total, "train": train, "errors": errors, "eps": eps, "inclusive": inclusive}
+    given: dict[str, Any] = {"total": total, "train": train, "errors": errors, "eps": eps, "inclusive": inclusive}
     _answer(
         json,
         given,
@@ -100,7 +100,7 @@ def gamma(
     total: Total, train: Train, eps: Eps, inclusive: Inclusive = False, exact: Exact = False, json: Json = False
 ) -> None:
     """The same at the worst error count: the factor Gamma."""
-    given = {"total": total, "train": train, "eps": eps, "inclusive": inclusive}
+    given: dict[str, Any] = {"total": total, "train": train, "eps": eps, "inclusive": inclusive}
     asymptote = rs.theory.combinatorial_factor_asymptote(total=total, train=train, eps=eps, log=True)
     title = f"Gamma: the greatest {_event(eps, inclusive)}"
     _answer(
@@ -115,7 +115,7 @@ def gamma(
 @app.command()
 def method(total: Total, train: Train, growth: Growth, eps: Eps, json: Json = False) -> None:
     """How often a learning method can overfit (Theorems 1.3, 1.4)."""
-    given = {"train": train, "growth": growth, "eps": eps}
+    given: dict[str, Any] = {"train": train, "growth": growth, "eps": eps}
     bounds = {("shatter_bound", "1.3"): rs.theory.shatter_bound(total=total, **given, log=True)}
     if total == 2 * train:
         bounds["vc_bound", "1.4"] = rs.theory.vc_bound(**given, log=True)
@@ -136,7 +136,7 @@ def gap(
     json: Json = False,
 ) -> None:
     """The gap that is exceeded with a chance of at most eta."""
-    given = {"total": total, "train": train, "eta": eta, "errors": errors, "growth": growth}
+    given: dict[str, Any] = {"total": total, "train": train, "eta": eta, "errors": errors, "growth": growth}
     _answer(json, given, _rate("eps", "Gap", rs.theory.gap_bound(**given), eta))
 
 
@@ -150,7 +150,13 @@ def next_rows(
     json: Json = False,
 ) -> None:
     """The most errors on the next rows, from the errors so far."""
-    given = {"train": train, "train_errors": train_errors, "test": test, "delta": delta, "growth": growth}
+    given: dict[str, Any] = {
+        "train": train,
+        "train_errors": train_errors,
+        "test": test,
+        "delta": delta,
+        "growth": growth,
+    }
     title = f"Errors in the next {test:,} rows {_confidence(delta)}, at most"
     _answer(json, given, _count("errors_high", title, rs.theory.next_errors_bound(**given), "guarantee"))
 
@@ -166,7 +172,13 @@ def risk(
     json: Json = False,
 ) -> None:
     """The true error rate of any member of a family."""
-    given = {"train": train, "train_errors": train_errors, "capacity": capacity, "growth": growth, "ghost": ghost}
+    given: dict[str, Any] = {
+        "train": train,
+        "train_errors": train_errors,
+        "capacity": capacity,
+        "growth": growth,
+        "ghost": ghost,
+    }
     bound = rs.theory.risk_bound(**given, delta=delta)
     _answer(json, {**given, "delta": delta}, _rate("risk_high", "True error rate", bound, delta))
 
@@ -181,7 +193,9 @@ def srm(
     json: Json = False,
 ) -> None:
     """Train error plus a price for capacity (1.9) or for bits."""
-    given = {"train": train, "train_error": train_error, "eta": eta} | _one_of(capacity=capacity, bits=bits)
+    given: dict[str, Any] = {"train": train, "train_error": train_error, "eta": eta} | _one_of(
+        capacity=capacity, bits=bits
+    )
     bound = rs.theory.vc_error_bound if bits is None else rs.theory.description_length_bound
     _answer(json, given, _rate("test_error_high", f"Error rate on {train:,} test rows", bound(**given), eta))
 
@@ -195,7 +209,7 @@ def length(
     json: Json = False,
 ) -> None:
     """The train rows that keep the gap within eps."""
-    given = {"capacity": capacity, "eps": eps, "eta": eta, "formula": formula}
+    given: dict[str, Any] = {"capacity": capacity, "eps": eps, "eta": eta, "formula": formula}
     label = "estimate" if formula == "published_table" else "guarantee"
     title = f"Train rows for {_event(eps)} <= {_typed(eta)}"
     _answer(json, given, _count("length", title, rs.theory.sufficient_length(**given), label))
@@ -226,7 +240,7 @@ def growth(
     json: Json = False,
 ) -> None:
     """The growth function at a capacity, or of linear rules."""
-    given = {"total": total} | _one_of(capacity=capacity, dimension=dimension)
+    given: dict[str, Any] = {"total": total} | _one_of(capacity=capacity, dimension=dimension)
     function = rs.theory.sauer_growth if dimension is None else rs.theory.linear_growth
     log = function(**given, log=True)
     title = "Sauer's function" if dimension is None else "Labellings by hyperplanes"

@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from rulesure.learners.training import Examples, as_examples
+from rulesure.learners.training import as_training_examples
 from rulesure.rules import RuleModel
 from rulesure.rules.scoring import Scorer
 from rulesure.table import Table, as_table
+from rulesure.table.examples import Examples
 from rulesure.table.frames import as_array, is_frame
 from rulesure.table.labels import Labels
 
@@ -52,16 +53,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _read(self, X: Any, y: Any, sample_weight: Any) -> Examples:
+    def _read(self, X: Any, y: Any, sample_weight: Any, **options: Any) -> Examples:
         """Check the training data, and record its columns and classes."""
-        vars(self).pop("model_", None)  # a failed fit must not leave the last model beside the new columns
+        self.__dict__.pop("model_", None)  # a failed fit must not leave the last model beside the new columns
         if y is not None and not isinstance(y, Labels) and len(getattr(y, "shape", None) or as_array(y).shape) == 2:
             y = column_or_1d(y, warn=True)
-        examples = as_examples(X, y, sample_weight, n_jobs=self._n_jobs)
+        examples = as_training_examples(X, y, sample_weight, n_jobs=self._n_jobs, **options)
         if is_frame(X) and hasattr(X, "shape"):
             validate_data(self, X, skip_check_array=True)
         else:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_, self.classes_ = examples.table.shape[1], examples.labels.classes
         return examples
 

@@ -12,24 +12,24 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.learners.patterns import sample, spread
-from rulesure.learners.vote import Ballot, Member, Rows, Vote
+from rulesure.learners.vote import Ballot, Member, Vote
 from rulesure.search.beam import BeamSearch, Found, Shape
 from rulesure.search.criteria import BOOSTING, Goal
+from rulesure.search.sampling import Rows, thin
 from rulesure.search.terms import Bins, gather
 
 SAMPLING_ROWS = 2**15  # above this, each rule is searched for in a fresh sample
 SAMPLE_ROWS = 2**14
 GROWING_ROWS = 2**17  # above this, the vote grows on a fixed sample, and only its last fit sees all rows
 
-LENGTH_COST = 0.8
-PATIENCE = 0.9
-TERM_PRICE = 5.0
-SEARCH_RIDGE = 2.5
-LEAST_SIGNAL = 1.5
-RELAX = 0.5
-EB = 2.5
-EB0 = 4.0
-CAP = 2.5
+_LENGTH_COST = 1.0  # so rules compete by their gain for each condition
+_TERM_PRICE = 4.0  # about what the best of many useless conditions gains by chance
+_PATIENCE = 0.9
+_SEARCH_RIDGE = 2.5  # times the weights' first ridge: the search is more wary of small rules than the refit
+_LEAST_SIGNAL = 1.25  # rows' worth of error that a rule must explain; a class's first rule needs 1
+_LOOSENING = 0.65
+_PRIOR_RULES = 3  # how many rules of weight 1 the first ridge stands for
+_TYPICAL_WEIGHT = 2.5  # a heavier rule says no more about the others' weights than this
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +51,12 @@ class Booster:
         if len(rows.labels) > SAMPLING_ROWS:
             self._random = np.random.default_rng(settings.seed)
         if len(rows.labels) > GROWING_ROWS:
-            rows = _thin(rows, self._random)
+            rows = thin(rows, GROWING_ROWS, self._random)
         self.vote = Vote(rows, n_classes, min(settings.max_terms, settings.max_rules), settings.ridge)
         self._ballots = {label: self.vote.ballot(label) for label in self.vote.members}
         self.stages: dict[int, dict[int, Ballot]] = {0: dict(self._ballots)}
 
-        shape = Shape(settings.max_length, settings.max_values, settings.width, 0, LENGTH_COST, PATIENCE)
+        shape = Shape(settings.max_length, settings.max_values, settings.width, 0, _LENGTH_COST, _PATIENCE)
         self._search = BeamSearch(bins, shape, threads)
         self._sums = np.empty((len(rows.labels) if len(rows.labels) <= SAMPLING_ROWS else SAMPLE_ROWS, 2))
         self._known: dict[tuple, Member] = {}
@@ -99,9 +99,9 @@ class Booster:
             count, signal, mass = sample(vote.patterns, weights, self._random.random(), rows, sums)
             codes, sums = gather(codes, rows[:count]), sums[:count]
         bins = Bins(codes, self._bins.starts, self._bins.nominal)
-        goal = Goal(BOOSTING, signal, mass, 0.0, SEARCH_RIDGE * self._settings.ridge, vote.n_classes == 2, TERM_PRICE)
+        goal = Goal(BOOSTING, signal, mass, 0.0, _SEARCH_RIDGE * self._settings.ridge, vote.n_classes == 2, _TERM_PRICE)
         found = self._search.run(bins, goal, sums, max_terms=max_terms)
-        if found is None or abs(found.signal) < (LEAST_SIGNAL if vote.members[label] else 1.0) - 1e-9:
+        if found is None or abs(found.signal) < (_LEAST_SIGNAL if vote.members[label] else 1.0) - 1e-9:
             return None
         self._search.retune(bins, goal, sums, found.terms, len(found.terms) - 1)
         return found
@@ -110,12 +110,12 @@ class Booster:
         vote, key = self.vote, (label, *sorted(map(tuple, found.terms.tolist())))
         if key in self._known and self._known[key] in vote.members[label]:
             # Only the ridge keeps a rule of the vote from explaining all that it can, so its ridge is too strong.
-            vote.loosen(label, self._known[key], RELAX)
+            vote.loosen(label, self._known[key], _LOOSENING)
         else:
-            squares = [
-                weight * weight if abs(weight) < CAP else CAP * CAP for weight in self._ballots[label].values[1:]
-            ]
-            ridge = vote.ridges[label] = self._settings.ridge * (len(squares) + EB0) / (EB0 + sum(squares) * 4 / EB)
+            # Empirical Bayes: the ridge is inversely as the mean square of the weights found so far.
+            weights, cap = self._ballots[label].values[1:], _TYPICAL_WEIGHT**2
+            squares = sum([square if (square := weight * weight) < cap else cap for weight in weights])
+            ridge = vote.ridges[label] = self._settings.ridge * (_PRIOR_RULES + len(weights)) / (_PRIOR_RULES + squares)
             step = found.signal / (found.mass + ridge)
             self._known[key] = vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
         self._refit(label)
@@ -123,15 +123,3 @@ class Booster:
     def _refit(self, label: int) -> None:
         self.vote.refit(label)
         self._ballots[label] = self.vote.ballot(label)
-
-
-def _thin(rows: Rows, random: np.random.Generator) -> Rows:
-    """About `GROWING_ROWS` rows, weighted to stand for all. Each class gets the same quota, so rare ones stay whole."""
-    counts = np.bincount(rows.labels)
-    ascending = np.sort(counts)
-    quota = ((GROWING_ROWS - np.cumsum(ascending) + ascending) / np.arange(len(counts), 0, -1)).max()
-    chances = np.minimum(1, quota / counts).astype(np.float32)
-    kept = np.flatnonzero(random.random(len(rows.labels), np.float32) < chances[rows.labels]).astype(np.uint32)
-    labels = rows.labels[kept]
-    weights = (rows.weights[kept] if len(rows.weights) else 1.0) / chances[labels].astype(float)
-    return Rows(gather(rows.codes, kept), labels, weights)

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from rulesure._compiled import kernel, small_step, step, reducing_step
+from rulesure._compiled import kernel, reducing_step, small_step, step
 from rulesure.learners.patterns import Patterns
 
 # `stiffness` multiplies the ridge, and `fitted` is the value that the patterns' odds were computed with.
@@ -27,7 +27,7 @@ def refit(patterns: Patterns, block: np.ndarray, label: int, ridge: float, toler
     With an infinite tolerance, only the patterns' odds are brought up to date with the block.
     """
     size, first = len(block), -1.0
-    hessian, vector, scores = np.empty((size, size)), np.empty(size), np.empty(patterns.count[0])
+    hessian, vector, scores = np.empty((size, size)), np.empty(size), np.empty(patterns.size[0])
     tile = np.empty((size + 1, _TILE), np.float32)
     _add_odds(patterns, block, -1.0, vector, scores)
     for _ in range(_MAX_STEPS if tolerance < np.inf else 0):

@@ -13,10 +13,10 @@ from rulesure.search.histogram import list_rows
 
 
 class Patterns(NamedTuple):
-    """Arrays by pattern have room for one pattern a row. `count[0]` of them are in use."""
+    """Arrays by pattern have room for one pattern a row. `size[0]` of them are in use."""
 
     of_row: np.ndarray
-    count: np.ndarray
+    size: np.ndarray
     label: np.ndarray
     n_rows: np.ndarray
     weight: np.ndarray
@@ -30,7 +30,7 @@ def by_class(labels: np.ndarray, weights: np.ndarray, n_classes: int, n_slots: i
     room = max(len(labels), n_classes)
     patterns = Patterns(
         of_row=labels.astype(np.uint32),
-        count=np.array([n_classes]),
+        size=np.array([n_classes]),
         label=np.empty(room, np.int16),
         n_rows=np.empty(room, np.int32),
         weight=np.empty(room),
@@ -52,7 +52,7 @@ def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.nda
 
     Writes the covered weight of each class to `by_label`.
     """
-    of_row, count = patterns.of_row, patterns.count[0]
+    of_row, count = patterns.of_row, patterns.size[0]
     rows = np.empty(len(mask), np.uint32)
     rows = rows[: list_rows(mask, rows)]
     inside, weight = np.empty(count, np.uint32), np.empty(count if len(weights) else 0)
@@ -68,7 +68,7 @@ def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.nda
             weight[of_row[row]] += weights[row]
 
     word, bit = patterns.fired[slot // 32], np.uint32(1 << slot % 32)
-    for pattern in range(patterns.count[0]):
+    for pattern in range(patterns.size[0]):
         word[pattern] &= ~bit
         if inside[pattern] == 0:
             continue
@@ -79,7 +79,7 @@ def assign_slot(patterns: Patterns, slot: int, mask: np.ndarray, weights: np.nda
         word[target] |= bit
         by_label[patterns.label[pattern]] += covered
         inside[pattern] = target
-    patterns.count[0] = count
+    patterns.size[0] = count
     for row in rows:
         of_row[row] = inside[of_row[row]]
 
@@ -103,7 +103,7 @@ def spread(patterns: Patterns, weights: np.ndarray, sums: np.ndarray) -> tuple[f
     for row in range(len(sums)):
         pattern, weight = patterns.of_row[row], weights[row] if len(weights) else 1.0
         sums[row, 0], sums[row, 1] = weight * slopes[pattern, 0], weight * slopes[pattern, 1]
-    for pattern in range(patterns.count[0]):
+    for pattern in range(patterns.size[0]):
         signal += patterns.weight[pattern] * slopes[pattern, 0]
         mass += patterns.weight[pattern] * slopes[pattern, 1]
     return signal, mass
@@ -113,13 +113,13 @@ def spread(patterns: Patterns, weights: np.ndarray, sums: np.ndarray) -> tuple[f
 def sample(
     patterns: Patterns, weights: np.ndarray, start: float, rows: np.ndarray, sums: np.ndarray
 ) -> tuple[int, float, float]:
-    """Draw at most `len(rows)` rows, each with a chance that grows with its gradient, and return their number and totals.
+    """Draw at most `len(rows)` rows, by chances that grow with the gradient; return their number and totals.
 
-    Their slopes in `sums` are divided by that chance, so every sum over the sample is unbiased. Rows that the vote gets
-    wrong, such as a rare class or what a rare rule would cover, are all kept. The draw is systematic from `start`.
+    Their slopes in `sums` are divided by those chances, so every sum over the sample is unbiased. It favours the rows
+    that the vote gets wrong, such as a rare class or what a rare rule would cover. The draw is systematic from `start`.
     """
     slopes, gradient, total = patterns.slopes, 0.0, 0.0
-    for pattern in range(patterns.count[0]):
+    for pattern in range(patterns.size[0]):
         gradient += patterns.weight[pattern] * abs(slopes[pattern, 0])
         total += patterns.weight[pattern]
     floor = 0.2 * gradient / total
@@ -128,7 +128,7 @@ def sample(
         weight = weights[row] if len(weights) else 1.0
         due += min(1.0, (abs(slopes[patterns.of_row[row], 0]) + floor) * weight * rate)
         rows[count] = row
-        count = min(np.int64(due), len(rows) - 1)
+        count = min(int(due), len(rows) - 1)
     signal = mass = 0.0
     for position in range(count):
         pattern, weight = patterns.of_row[rows[position]], weights[rows[position]] if len(weights) else 1.0

@@ -7,50 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import check_weights, positive
+from rulesure._arguments import positive
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.rules import ColumnType
 from rulesure.search.binning import Binned, bin_table, fine_shares
 from rulesure.search.screening import drop_identifiers, find_leaks
-from rulesure.table import Table, as_table
-from rulesure.table.labels import Labels, as_labels, find_class
-
-MAX_COLUMNS = 100_000
+from rulesure.table.examples import Examples, as_examples
+from rulesure.table.labels import Labels, find_class
 
 
-@dataclass(slots=True)
-class Examples:
-    """Labelled rows, none of weight 0."""
-
-    table: Table
-    labels: Labels
-    weights: np.ndarray | None
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def __getitem__(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.table[rows], self.labels[rows], None if self.weights is None else self.weights[rows])
-
-
-def as_examples(X: Any, y: Any, sample_weight: Any = None, *, n_jobs: int | None = None) -> Examples:
-    """Check what a user passed to `fit`. `Labels` are taken as checked, and keep classes that these rows lack."""
-    table = as_table(X, n_jobs=n_jobs)
-    if len(table) == 0 and table.sources:
-        raise RulesureError("the table has no rows")
-    if not table.sources:
-        raise RulesureError(
-            f"the table has no columns: 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
-        )
-    if len(table.sources) > MAX_COLUMNS:
-        raise RulesureError(f"the table has {len(table.sources):,} columns; the limit is {MAX_COLUMNS:,}")
-    examples = Examples(table, as_labels(y), None if sample_weight is None else check_weights(sample_weight))
-    for name, column in ("y", examples.labels), ("sample_weight", examples.weights):
-        if column is not None and len(column) != len(table):
-            raise RulesureError(f"{name} has {len(column):,} rows, but the table has {len(table):,}")
-    if examples.weights is not None and not examples.weights.all():
-        examples = examples[np.flatnonzero(examples.weights)]
+def as_training_examples(X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Examples:
+    """`as_examples` with two or more classes. `Labels` are taken as checked, and keep classes that these rows lack."""
+    examples = as_examples(X, y, sample_weight, **options)
     if not isinstance(y, Labels):
         examples.labels = examples.labels.without_absent_classes()
         if len(examples.labels.classes) < 2:
@@ -93,23 +62,24 @@ def as_counts(weights: list[float]) -> tuple[int | float, ...]:
     return tuple([int(weight) if weight.is_integer() and weight < 2**53 else weight for weight in weights])
 
 
-def prepare(examples: Examples, class_weight: Any, threads: Threads, seed: int) -> Training:
-    """Bin the table and screen its columns."""
+def prepare(
+    examples: Examples, class_weight: Any, threads: Threads, seed: int, *, shares: np.ndarray | None = None
+) -> Training:
+    """Bin the table and screen its columns. `shares` is where bins end, if not at `fine_shares`."""
     labels, weights = examples.labels, examples.weights
     counts = np.bincount(labels.codes, weights, len(labels.classes)).astype(float)
     class_weights = _class_weights(class_weight, labels, counts)
     if class_weights is not None:
         weights = class_weights[labels.codes] * (1.0 if weights is None else weights)
     total = len(labels) if weights is None else weights.sum()
-    binned = bin_table(examples.table, weights, fine_shares(total), threads, seed)
+    binned = bin_table(examples.table, weights, fine_shares(total) if shares is None else shares, threads, seed)
     training = Training(examples, binned, np.empty(0) if weights is None else np.array(weights), class_weights, counts)
 
     if total < 0.1 * len(labels):
         training.warn(f"the weights add up to {total:.3g}, and count as that many rows; scale them to a mean of 1")
     if identifiers := drop_identifiers(binned):
-        training.warn(
-            f"left out {_listed(identifiers)}: {'it looks like an identifier' if len(identifiers) == 1 else 'they look like identifiers'}"
-        )
+        reason = "it looks like an identifier" if len(identifiers) == 1 else "they look like identifiers"
+        training.warn(f"left out {_listed(identifiers)}: {reason}")
     if leaks := find_leaks(binned, labels.codes, len(labels.classes)):
         training.notices.append(
             f"{_listed(leaks)} {'alone gives' if len(leaks) == 1 else 'each give'} the target away; "

@@ -8,17 +8,12 @@ import numpy as np
 
 from rulesure.learners.logistic import WEIGHT, refit
 from rulesure.learners.patterns import assign_slot, by_class
+from rulesure.search.sampling import Rows
 from rulesure.search.terms import ALL_ROWS, cover
 
 _ROUGH = 1.0  # the last step of a score that is accepted while rules are still being added
 _FINE = 0.03  # and at the end; the error left after a Newton step is about its square
 _MAX_SWEEPS = 20
-
-
-class Rows(NamedTuple):
-    codes: np.ndarray
-    labels: np.ndarray
-    weights: np.ndarray  # empty where all are 1
 
 
 @dataclass(slots=True, eq=False)

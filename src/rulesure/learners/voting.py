@@ -13,8 +13,10 @@ from rulesure.learners.base import RuleClassifier
 from rulesure.learners.boosting import Booster, Settings
 from rulesure.learners.stages import Stages
 from rulesure.learners.training import prepare
-from rulesure.learners.vote import Ballot, Rows
+from rulesure.learners.vote import Ballot
+from rulesure.search.sampling import Rows
 from rulesure.table import as_table
+from rulesure.table.labels import Labels
 
 MAX_CONDITIONS = 10_000
 MAX_RULE_LENGTH = 20
@@ -69,7 +71,7 @@ class RuleVotingClassifier(RuleClassifier):
         max_rule_length: int = 4,
         max_listed_values: int = 3,
         beam_width: int = 2,
-        ridge: float = 4.0,
+        ridge: float = 3.0,
         class_weight: Any = None,
         time_limit: float | None = None,
         progress: bool | None = None,
@@ -93,7 +95,8 @@ class RuleVotingClassifier(RuleClassifier):
         deadline = monotonic() + (np.inf if self.time_limit is None else positive("time_limit", self.time_limit))
         examples = self._read(X, y, sample_weight)
         settings = self._settings()
-        with Threads(self.n_jobs) as threads, progress_bar("Fitting", settings.max_terms, show=self.progress) as show:
+        threads = Threads(self.n_jobs)
+        with progress_bar("Fitting", settings.max_terms, show=self.progress) as show:
             training = prepare(examples, self.class_weight, threads, settings.seed)
             labels, bins = examples.labels.without_absent_classes(), training.binned.bins
             stages: dict[int, dict[int, Ballot]] = {0: {}}
@@ -110,7 +113,8 @@ class RuleVotingClassifier(RuleClassifier):
 
         self._stages = Stages(training, stages)
         self.stage_sizes_ = self._stages.sizes
-        self.model_ = self._stages.model(-1)
+        model = self._stages.model(-1)
+        self.model_ = model if isinstance(y, Labels) else model.fitted_on(examples)
         return self
 
     def _settings(self) -> Settings:

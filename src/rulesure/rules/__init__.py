@@ -1,6 +1,6 @@
 """Rules and models as plain data."""
 
-from rulesure.rules.certificate import Certificate, ClassFigures, Estimate, RuleFigures
+from rulesure.rules.certificate import Certificate, ClassFigures, Estimate, Performance, RuleFigures
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Condition, Rule
@@ -12,6 +12,7 @@ __all__ = [
     "ColumnType",
     "Condition",
     "Estimate",
+    "Performance",
     "Rule",
     "RuleFigures",
     "RuleModel",

@@ -8,7 +8,7 @@ import numpy as np
 
 from rulesure.errors import RulesureError
 from rulesure.rules.rule import COMPARISONS, MEMBERSHIPS, Condition, Record
-from rulesure.table import Column, Kind, as_column, find_column
+from rulesure.table import Column, Kind, find_column
 from rulesure.table.column import MISSING_WORDS, TIME_UNITS, spell
 
 Test = Callable[[slice], np.ndarray]
@@ -79,12 +79,9 @@ def conform(column: Column, kind: Kind) -> Column:
             levels, codes = np.unique(column.values, return_inverse=True)
             return Column(name, kind, np.where(missing, -1, codes), None, tuple(levels.tolist()))
         case _, "category":
-            import polars as pl
+            from rulesure.table.cells import parse_column
 
-            from rulesure.table.cells import parse
-
-            text = pl.Series(name, [*map(spell, column.levels), None], pl.String).gather(column.values)
-            return conform(as_column(name, parse(text, kind)), kind)
+            return conform(parse_column(column, kind), kind)
     raise RulesureError(f"column {name!r} is of type {column.kind}, but the model was fitted on type {kind}")
 
 

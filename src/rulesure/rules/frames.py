@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from rulesure.rules.model import RuleModel
+from rulesure.rules.syntax import rule_line
 
 
 def rules_frame(model: RuleModel) -> pl.DataFrame:
@@ -20,13 +21,16 @@ def rules_frame(model: RuleModel) -> pl.DataFrame:
         pl.Series("training_rows", covered, pl.Float64),
         pl.Series("training_precision", precision, pl.Float64),
     ]
-    if model.certificate is not None:
-        figures = model.certificate.rules
-        columns += [
-            pl.Series("held_out_rows", [rule.covered for rule in figures], pl.Int64),
-            pl.Series("estimated_precision", [rule.precision for rule in figures], pl.Float64),
-            pl.Series("guaranteed_precision", [rule.precision_low for rule in figures], pl.Float64),
-        ]
+    if model.kind == "set":
+        del columns[2]
+    if (certificate := model.certificate) is not None:
+        seen, limit = certificate.label_of_measurements, certificate.label_of_limits
+        for field in "coverage", "recall", "lift", "precision":
+            if (name := f"{seen}_{field}") != "training_precision":
+                columns.append(pl.Series(name, [getattr(rule, field) for rule in certificate.rules], pl.Float64))
+        columns.append(
+            pl.Series(f"{limit}_precision_low", [rule.precision_low for rule in certificate.rules], pl.Float64)
+        )
     return pl.DataFrame(columns)
 
 
@@ -39,13 +43,16 @@ def explanations(model: RuleModel, X: Any) -> pl.DataFrame:
     heaviest_first = np.argsort([-rule.weight for rule in model.rules], kind="stable")
     fired = [heaviest_first[row].tolist() for row in cover[examples][:, heaviest_first]]
 
-    votes = [f"{rule} -> {rule.label} +{rule.weight:g}" for rule in model.rules]
-    start = ", ".join(f"{label} {bias:+g}" for label, bias in zip(model.classes, model.bias, strict=True) if bias)
-    reasons = ["; ".join([*(votes[rule] for rule in rules), f"start: {start or 'even'}"]) for rules in fired]
+    votes = [rule_line(rule, weighted=model.kind == "vote") for rule in model.rules]
+    if model.bias is None:
+        reasons = ["; ".join(votes[rule] for rule in rules) or "no rule fires" for rules in fired]
+    else:
+        start = ", ".join(f"{label} {bias:+g}" for label, bias in zip(model.classes, model.bias, strict=True) if bias)
+        reasons = ["; ".join([*(votes[rule] for rule in rules), f"start: {start or 'even'}"]) for rules in fired]
     return pl.DataFrame(
         [
             pl.Series("prediction", model.classes).gather(answers),
-            pl.Series("probability", scorer.probabilities().max(axis=1)),
+            pl.Series("probability", scorer.probabilities()[np.arange(len(answers)), answers]),
             pl.Series("rules", fired, pl.List(pl.Int32)).gather(pattern),
             pl.Series("reason", reasons, pl.String).gather(pattern),
         ]

@@ -12,31 +12,39 @@ from rulesure.errors import RulesureError
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.evaluation import ColumnType, check_condition
 from rulesure.rules.rule import Record, Rule
-from rulesure.rules.scoring import Scorer, cut_off
+from rulesure.rules.scoring import Scorer, SetScorer, VoteScorer, cut_off
+from rulesure.rules.source import Source
 from rulesure.table.column import Value, spell
+from rulesure.table.examples import Examples
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 class RuleModel(Record, frozen=True, kw_only=True):
-    """A weighted vote of rules.
+    """Rules, and how they combine into an answer.
 
-    A class's score is its `bias` plus the weights of its rules that fire. The highest score wins, the first class on a
-    tie, and the probabilities are the softmax of the scores.
+    In a *set*, the first rule that fires answers, and `otherwise` where none does. The probabilities are the smoothed
+    training shares of that rule, or of the rows that no rule covers.
+
+    In a *vote*, a class's score is its `bias` plus the weights of its rules that fire. The highest score wins, the
+    first class on a tie, and the probabilities are the softmax of the scores.
 
     Methods take any table and find its columns by name. An array must have all of `columns`, in order.
     """
 
-    kind: Literal["vote"] = "vote"
+    kind: Literal["vote", "set"] = "vote"
     target: str | None = None
     classes: tuple[Value, ...]
     counts: tuple[int | float, ...]  # training rows of each class; sums of sample weights where there were any
     class_weights: tuple[float, ...] | None = None
     columns: tuple[ColumnType, ...]
     named_columns: bool = True  # False for a model fitted on an array, whose columns are known by position
-    bias: tuple[float, ...]
+    bias: tuple[float, ...] | None = None  # of a vote
+    otherwise: Value | None = None  # of a set
+    otherwise_counts: tuple[int | float, ...] | None = None
     rules: tuple[Rule, ...]
+    source: Source | None = None
     notices: tuple[str, ...] = ()
     certificate: Certificate | None = None  # dropped if it was made for other rules
 
@@ -46,13 +54,17 @@ class RuleModel(Record, frozen=True, kw_only=True):
             raise RulesureError("a model needs two or more different classes of one type")
         if len(kinds) < len(self.columns):
             raise RulesureError("two of the model's columns have one name")
-        for name, least in ("bias", -1e6), ("counts", 0), ("class_weights", 0):
+        for name, least in ("bias", -1e6), ("counts", 0), ("otherwise_counts", 0), ("class_weights", 1e-300):
             numbers = getattr(self, name)
             if numbers is not None and (len(numbers) != n_classes or not all(least <= n < math.inf for n in numbers)):
                 raise RulesureError(f"{name} must hold one finite number a class, none below {least:g}")
-        if max(self.bias) > 1e6 or not sum(self.counts):
-            raise RulesureError("a bias is above a million, or the class counts are all 0")
         classes = set(self.classes)
+        if self.kind == "vote" and (self.bias is None or max(self.bias) > 1e6):
+            raise RulesureError("a vote needs a bias for each class, none above a million")
+        if self.kind == "set" and (self.bias is not None or self.otherwise not in classes):
+            raise RulesureError("a set has no bias, and needs a class to answer otherwise")
+        if not sum(self.counts):
+            raise RulesureError("the class counts are all 0")
         for rule in self.rules:
             if rule.label not in classes or len(rule.counts) not in (0, n_classes):
                 raise RulesureError(f"the class or counts of the rule {rule} do not match the model's classes")
@@ -72,6 +84,9 @@ class RuleModel(Record, frozen=True, kw_only=True):
     @property
     def default(self) -> Value:
         """The answer where no rule fires."""
+        if self.bias is None:
+            assert self.otherwise is not None
+            return self.otherwise
         return self.classes[self.bias.index(max(self.bias))]
 
     @property
@@ -84,12 +99,28 @@ class RuleModel(Record, frozen=True, kw_only=True):
         """A digest of everything that decides an answer."""
         rules = [(rule.conditions, rule.label, float(rule.weight)) for rule in self.rules]
         columns = [(column.name, column.kind) for column in self.used_columns]
-        decisive = (self.kind, self.classes, [float(bias) for bias in self.bias], rules, columns)
+        decisive = (self.kind, self.classes, [float(bias) for bias in self.bias or ()], self.default, rules, columns)
         return hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()[:32]
 
     def replace(self, **changes: Any) -> "RuleModel":
         """A copy with other fields, such as `rules`. A change to what it answers drops the certificate."""
         return RuleModel(**msgspec.structs.asdict(self) | changes)
+
+    def fitted_on(self, examples: Examples) -> "RuleModel":
+        """A copy that can recognise these rows, and so refuse to be certified on them."""
+        return self.replace(source=Source.of(examples, [column.name for column in self.used_columns]))
+
+    def to_text(self) -> str:
+        """The rules as `with_rules` and `parse_rules` read them: one a line, with its class and weight."""
+        from rulesure.rules.syntax import write_rules
+
+        return write_rules(self)
+
+    def with_rules(self, text: str) -> "RuleModel":
+        """A model of the same columns and classes with the rules in the text. An edit drops the certificate."""
+        from rulesure.rules.syntax import edit
+
+        return edit(self, text)
 
     def cover(self, X: Any) -> np.ndarray:
         """Whether each rule fires on each row: rows x rules."""
@@ -110,7 +141,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
         return self.scorer(X).probabilities()
 
     def explain(self, X: Any) -> "pl.DataFrame":
-        """For each row: its `prediction`, the `probability` of that, the `rules` that fire and the `reason` in words."""
+        """Each row's `prediction`, its `probability`, the `rules` that fire and the `reason` in words."""
         from rulesure.rules.frames import explanations
 
         return explanations(self, X)
@@ -128,7 +159,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
         save(self, path)
 
     def scorer(self, X: Any, *, n_jobs: int | None = None) -> Scorer:
-        return Scorer(self, X, n_jobs)
+        return (VoteScorer if self.kind == "vote" else SetScorer)(self, X, n_jobs)
 
     def class_array(self) -> np.ndarray:
         return np.array(self.classes, object if isinstance(self.classes[0], str) else None)

@@ -26,5 +26,5 @@ def _keywords() -> frozenset[str]:
     from sqlglot import Dialect, Tokenizer
 
     reserved = (Dialect.get_or_raise(name).generator_class.RESERVED_KEYWORDS for name in ("mysql", "redshift"))
-    unlisted = "AUTOINCREMENT NOTHING NOTNULL RAISE RETURNING TRANSACTION".split()  # SQLite's
+    unlisted = ["AUTOINCREMENT", "NOTHING", "NOTNULL", "RAISE", "RETURNING", "TRANSACTION"]  # SQLite's
     return frozenset(word.upper() for word in set(Tokenizer.KEYWORDS).union(*reserved, unlisted))

@@ -1,5 +1,6 @@
 """Applying a model to a table, a block of rows at a time. NumPy alone does it, so nothing is compiled."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -23,15 +24,52 @@ _BLOCK_SCORES = 2**20
 _BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 
 
-class Scorer:
+class Scorer(ABC):
     """A model bound to one table."""
 
     def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
         self.n_rows, columns = _bind(model, X, n_jobs)
-        self._n_jobs = n_jobs
+        self._n_classes, self._threads = len(model.classes), Threads(n_jobs)
         self._tests = [[prepare(test, columns[test.column]) for test in rule.conditions] for rule in model.rules]
-        self._bias = np.rint(np.array(model.bias) / SCORE_UNIT).astype(np.int64)
 
+    def fires(self, rule: int, rows: slice = slice(None)) -> np.ndarray:
+        first, *others = self._tests[rule]
+        mask = first(rows)
+        for test in others:
+            mask = mask & test(rows)
+        return mask
+
+    def cover(self) -> np.ndarray:
+        def block(rows: slice) -> np.ndarray:
+            masks = [self.fires(rule, rows) for rule in range(len(self._tests))]
+            return np.reshape(masks, (len(masks), rows.stop - rows.start)).T
+
+        return self._fill(np.empty((self.n_rows, len(self._tests)), bool, order="F"), block)
+
+    def answers(self) -> np.ndarray:
+        """Each row's class, as a position among the model's classes."""
+        return self._fill(np.empty(self.n_rows, np.int16), self._answers)
+
+    def probabilities(self) -> np.ndarray:
+        return self._fill(np.empty((self.n_rows, self._n_classes)), self._probabilities)
+
+    @abstractmethod
+    def _answers(self, rows: slice) -> np.ndarray: ...
+
+    @abstractmethod
+    def _probabilities(self, rows: slice) -> np.ndarray: ...
+
+    def _fill(self, result: np.ndarray, block: Callable[[slice], np.ndarray]) -> np.ndarray:
+        step = min(_BLOCK_ROWS, _BLOCK_SCORES // self._n_classes)
+        blocks = [slice(start, min(start + step, self.n_rows)) for start in range(0, self.n_rows, step)]
+        self._threads.map(lambda rows: result.__setitem__(rows, block(rows)), blocks, worthwhile=len(blocks) > 2)
+        return result
+
+
+class VoteScorer(Scorer):
+    def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
+        super().__init__(model, X, n_jobs)
+        self._bias = np.rint(np.array(model.bias) / SCORE_UNIT).astype(np.int64)
         # Eight rules of a class fit in a byte, and a table gives the sum of their weights at once.
         by_class: dict[Value, list[int]] = {}
         for position, rule in enumerate(model.rules):
@@ -43,48 +81,20 @@ class Scorer:
             for group in (positions[start : start + 8] for start in range(0, len(positions), 8))
         ]
 
-    def fires(self, rule: int, rows: slice = slice(None)) -> np.ndarray:
-        first, *others = self._tests[rule]
-        mask = first(rows)
-        for test in others:
-            mask = mask & test(rows)
-        return mask
-
-    def cover(self) -> np.ndarray:
-        cover = np.empty((self.n_rows, len(self._tests)), bool, order="F")
-
-        def fill(rows: slice) -> None:
-            for rule in range(len(self._tests)):
-                cover[rows, rule] = self.fires(rule, rows)
-
-        self._by_blocks(fill)
-        return cover
-
-    def answers(self) -> np.ndarray:
-        """Each row's class, as a position among the model's classes."""
-        answers = np.zeros(self.n_rows, np.int16)
-
-        def fill(rows: slice) -> None:
-            best, *others = self._scores(rows)
-            for label, scores in enumerate(others, 1):
-                np.maximum(answers[rows], (scores > best) * np.int16(label), out=answers[rows])
-                np.maximum(best, scores, out=best)
-
-        self._by_blocks(fill)
+    def _answers(self, rows: slice) -> np.ndarray:
+        best, *others = self._scores(rows)
+        answers = np.zeros(len(best), np.int16)
+        for label, scores in enumerate(others, 1):
+            np.maximum(answers, (scores > best) * np.int16(label), out=answers)
+            np.maximum(best, scores, out=best)
         return answers
 
-    def probabilities(self) -> np.ndarray:
-        probabilities = np.empty((self.n_rows, len(self._bias)))
-
-        def fill(rows: slice) -> None:
-            scores = self._scores(rows)
-            scores -= scores.max(axis=0)
-            odds = np.exp(np.maximum(scores * SCORE_UNIT, -700))
-            odds /= odds.sum(axis=0)
-            probabilities[rows] = odds.T
-
-        self._by_blocks(fill)
-        return probabilities
+    def _probabilities(self, rows: slice) -> np.ndarray:
+        scores = self._scores(rows)
+        scores -= scores.max(axis=0)
+        odds = np.exp(np.maximum(scores * SCORE_UNIT, -700))
+        odds /= odds.sum(axis=0)
+        return odds.T
 
     def _scores(self, rows: slice) -> np.ndarray:
         scores = np.repeat(self._bias[:, None], rows.stop - rows.start, axis=1)
@@ -96,11 +106,33 @@ class Scorer:
             scores[label] += sums.take(byte, mode="clip")
         return scores
 
-    def _by_blocks(self, fill: Callable[[slice], None]) -> None:
-        step = min(_BLOCK_ROWS, _BLOCK_SCORES // len(self._bias))
-        blocks = [slice(start, min(start + step, self.n_rows)) for start in range(0, self.n_rows, step)]
-        with Threads(self._n_jobs) as threads:
-            threads.map(fill, blocks, worthwhile=len(blocks) > 2)
+
+class SetScorer(Scorer):
+    def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
+        super().__init__(model, X, n_jobs)
+        outcomes = [*((rule.label, rule.counts) for rule in model.rules), (model.default, model.otherwise_counts)]
+        self._labels = np.array([model.classes.index(label) for label, _ in outcomes], np.int16)
+        self._shares = np.zeros((len(outcomes), self._n_classes))
+        prior = np.divide(model.counts, sum(model.counts))
+        for shares, label, (_, counts) in zip(self._shares, self._labels, outcomes, strict=True):
+            if counts:
+                shares[:] = (counts + prior) / (sum(counts) + 1)
+            else:  # a rule that was written by hand has seen no rows
+                shares[label] = 1.0
+
+    def _answers(self, rows: slice) -> np.ndarray:
+        return self._labels.take(self._first(rows))
+
+    def _probabilities(self, rows: slice) -> np.ndarray:
+        return self._shares.take(self._first(rows), axis=0)
+
+    def _first(self, rows: slice) -> np.ndarray:
+        """The first rule that fires on each row, or the number of rules."""
+        first, waiting = np.zeros(rows.stop - rows.start, np.int32), np.ones(rows.stop - rows.start, bool)
+        for rule in range(len(self._tests)):
+            waiting &= ~self.fires(rule, rows)
+            first += waiting
+        return first
 
 
 def _bind(model: "RuleModel", X: Any, n_jobs: int | None) -> tuple[int, dict[str, Column]]:

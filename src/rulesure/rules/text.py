@@ -1,102 +1,150 @@
 """A model and its certificate in words. Every figure is labelled training, estimate or guarantee."""
 
 import math
+from collections.abc import Sequence
 
 from rulesure._text import plural, printable, tabulate
-from rulesure.rules.certificate import Certificate, Estimate
+from rulesure.rules.certificate import Certificate, Estimate, Performance, RuleFigures
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Rule
 
+TableColumn = tuple[str, str, Sequence[str]]  # a label such as "estimate", a title, and a cell a rule
 
-def model_lines(model: RuleModel) -> list[str]:
-    lines = [*_heading(model), *_rule_table(model)]
-    if model.certificate is not None:
-        lines += _figures(model, model.certificate)
-    if model.notices:
-        lines += ["", *(f"Note: {notice}." for notice in model.notices)]
+
+def model_lines(model: RuleModel, extra: Sequence[TableColumn] = ()) -> list[str]:
+    """`extra` columns go just before the rules themselves."""
+    lines, certificate = [*_heading(model), *_rule_table(model, extra)], model.certificate
+    if certificate is not None:
+        if certificate.performance is not None and model.kind == "vote":
+            lines += _estimates(model, certificate, certificate.performance)
+        lines += _promise(model, certificate)
+        if certificate.performance is not None and model.kind == "vote":
+            lines += _verdict(certificate.performance)
+    if notes := [*(certificate.findings if certificate else ()), *model.notices]:
+        lines += ["", *(note if note.endswith(".") else f"Note: {note}." for note in notes)]
     return [printable(line) for line in lines]
 
 
 def _heading(model: RuleModel) -> list[str]:
     subject = "" if model.target is None else f" for {model.target}"
+    size = f"{plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
     if not model.rules:
-        return [f"No rules{subject}: the answer is always {model.default}."]
+        return [
+            f"No reliable rules{subject}."
+            if model.bias is None
+            else f"No rules{subject}: the answer is always {model.default}."
+        ]
+    if model.bias is None:
+        shares = {label: count / sum(model.counts) for label, count in zip(model.classes, model.counts, strict=True)}
+        base = ", ".join(f"{label} {percent(shares[label])}" for label in dict.fromkeys(r.label for r in model.rules))
+        return [
+            f"A set of rules{subject}: {size}. Where none fires, the answer is {model.default}.",
+            f"Base rate: {base}.",
+        ]
     start = ", ".join(f"{label} {bias:g}" for label, bias in zip(model.classes, model.bias, strict=True))
     return [
-        f"A weighted vote{subject}: {plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}.",
+        f"A weighted vote{subject}: {size}.",
         "Each rule that fires adds its weight to its class, and the highest score wins.",
         f"Scores start at: {start}. Where no rule fires, the answer is {model.default}.",
     ]
 
 
-def _rule_table(model: RuleModel) -> list[str]:
+def _rule_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
     if not model.rules:
         return []
-    header = [["", ""], ["class", "weight"]]
-    rows = [
-        [str(rule.label), f"{rule.weight:.3f}" if round(rule.weight, 3) == rule.weight else str(rule.weight)]
-        for rule in model.rules
-    ]
-    if model.certificate is None:
-        header[0] += ["training", "training"]
-        header[1] += ["right/fires", "precision"]
-        for row, rule in zip(rows, model.rules, strict=True):
-            row += _training(model, rule)
+    rules, certificate = model.rules, model.certificate
+    columns: list[TableColumn] = [("", "class", [str(rule.label) for rule in rules])]
+    if model.kind == "vote":
+        columns.append(
+            ("", "weight", [f"{r.weight:.3f}" if round(r.weight, 3) == r.weight else str(r.weight) for r in rules])
+        )
+    counts = [_training_counts(model, rule) for rule in rules]
+    trained = ("training", "precision", [percent(right / covered if covered else None) for right, covered in counts])
+    if certificate is None:
+        columns += [("training", "right/fires", [_fraction(*pair) for pair in counts]), trained]
     else:
-        header[0] += ["held out", "estimate", "guarantee"]
-        header[1] += ["right/fires", "precision", "at least"]
-        for row, figures in zip(rows, model.certificate.rules, strict=True):
-            row += [
-                f"{figures.correct:,}/{figures.covered:,}",
-                percent(figures.precision),
-                at_least(figures.precision_low),
-            ]
-    table = [
-        [*header[0], ""],
-        [*header[1], "rule"],
-        *([*row, rule] for row, rule in zip(rows, model.rules, strict=True)),
+        if model.kind == "set" and certificate.label_of_measurements != "training" and any(r.counts for r in rules):
+            columns.append(trained)
+        columns += _certified_columns(certificate, with_reach=model.kind == "set")
+    texts = [*map(str, rules), *(["(any rule)"] if certificate and len(_figures(certificate)) > len(rules) else [])]
+    columns += [*extra, ("", "rule", texts)]
+    padded = ([label, title, *cells, *[""] * (len(texts) - len(cells))] for label, title, cells in columns)
+    return ["", *tabulate(zip(*padded, strict=True), "l" + "r" * (len(columns) - 2) + "l")]
+
+
+def _figures(certificate: Certificate) -> list[RuleFigures]:
+    shown = certificate.any_rule is not None and len(certificate.rules) > 1
+    return [*certificate.rules, *([certificate.any_rule] if shown and certificate.any_rule else [])]
+
+
+def _certified_columns(certificate: Certificate, *, with_reach: bool) -> list[TableColumn]:
+    figures, seen = _figures(certificate), certificate.label_of_measurements
+    rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
+    columns: list[TableColumn] = [(rows, "right/fires", [_fraction(f.correct, f.covered) for f in figures])]
+    if with_reach:
+        columns += [
+            (seen, "coverage", [percent(f.coverage) for f in figures]),
+            (seen, "recall", [percent(f.recall) for f in figures]),
+            (seen, "lift", ["-" if f.lift is None else f"{f.lift:.1f}" for f in figures]),
+        ]
+    if certificate.group is not None and seen == "estimate":
+        columns.append((seen, "over all rows", [percent(f.precision_over_rows) for f in figures]))
+    limit = "at least" if certificate.time is None else "low end"
+    return [
+        *columns,
+        (seen, "precision", [percent(f.precision) for f in figures]),
+        (certificate.label_of_limits, limit, [at_least(f.precision_low) for f in figures]),
     ]
-    return ["", *tabulate(table, "l" + "r" * (len(header[0]) - 1) + "l")]
 
 
-def _training(model: RuleModel, rule: Rule) -> list[str]:
-    if not rule.counts:
-        return ["-", "-"]
-    right, covered = rule.counts[model.classes.index(rule.label)], sum(rule.counts)
-    return [f"{round(right, 1):,}/{round(covered, 1):,}", percent(right / covered if covered else None)]
+def _training_counts(model: RuleModel, rule: Rule) -> tuple[float, float]:
+    return (rule.counts[model.classes.index(rule.label)], sum(rule.counts)) if rule.counts else (0, 0)
 
 
-def _figures(model: RuleModel, certificate: Certificate) -> list[str]:
-    confidence = f"{100 * certificate.confidence:g}%"
+def _estimates(model: RuleModel, certificate: Certificate, figures: Performance) -> list[str]:
     commonest = model.classes[model.counts.index(max(model.counts))]
     overall = [
-        ["AUC", _interval(certificate.auc, "{:.3f}"), ""],
-        [
-            "error",
-            _interval(certificate.error),
-            f"always answering {commonest}: {percent(certificate.constant_error.value)}",
-        ],
-        ["log loss", f"{certificate.log_loss:.3f}", f"a constant answer: {certificate.constant_log_loss:.3f}"],
+        ["AUC", _interval(figures.auc, "{:.3f}"), ""],
+        ["error", _interval(figures.error), f"always answering {commonest}: {percent(figures.constant_error)}"],
+        ["log loss", f"{figures.log_loss:.3f}", f"a constant answer: {figures.constant_log_loss:.3f}"],
     ]
-    by_class = [[c.label, f"{c.n_rows:,}", _interval(c.precision), _interval(c.recall)] for c in certificate.classes]
-    and_rules = " and each rule's precision is at least as shown" if model.rules else ""
+    by_class = [[c.label, f"{c.n_rows:,}", _interval(c.precision), _interval(c.recall)] for c in figures.classes]
     return [
         "",
-        f"Estimates on {plural(certificate.n_rows, 'held-out row')}, with {confidence} intervals:",
+        f"Estimates on {_rows(certificate)}, with {_confidence(certificate)} intervals:",
         *(f"  {line}" for line in tabulate(overall, "lll")),
         "",
         *(f"  {line}" for line in tabulate([["class", "rows", "precision", "recall"], *by_class], "lrll")),
-        "",
-        f"Guarantee, with {confidence} confidence, for new rows drawn independently from the same source:",
-        f"  the error is at most {at_most(certificate.error_high)}{and_rules}.",
-        *_verdict(certificate),
     ]
 
 
-def _verdict(certificate: Certificate) -> list[str]:
-    if certificate.beats_constant:
+def _promise(model: RuleModel, certificate: Certificate) -> list[str]:
+    error = None if certificate.error_high is None else at_most(certificate.error_high)
+    if error is None and not model.rules:
         return []
-    if certificate.log_loss_gain.value > 1e-3 * certificate.constant_log_loss:
+    if certificate.time is not None:
+        return [
+            "",
+            f"This is a back-test on the latest {_rows(certificate)}, by {certificate.time}. The future may differ,",
+            f"so its {_confidence(certificate)} limits are estimates"
+            + ("." if error is None else f"; the high end for the error is {error}."),
+        ]
+    claims = [f"the error is at most {error}"] * (error is not None)
+    claims += ["every precision is at least as shown"] * bool(model.rules)
+    new = "new rows drawn independently from the same source"
+    if certificate.group is not None:
+        new = f"a random row of a new {certificate.group} from the same source (per {certificate.group})"
+    lines = ["", f"Guarantee, with {_confidence(certificate)} confidence, for {new}:", f"  {' and '.join(claims)}."]
+    if model.kind == "set":
+        price = ", each rule paying for its description" * (certificate.method == "description length")
+        lines.append(f"  It rests on {_rows(certificate)}{price}.")
+    return lines + ["  It counts every row alike, whatever its weight."] * certificate.weighted
+
+
+def _verdict(figures: Performance) -> list[str]:
+    if figures.beats_constant:
+        return []
+    if figures.log_loss_gain.value > 0:
         return [
             "",
             "This model may be no better than a constant answer: its gain in held-out log loss is within chance.",
@@ -104,18 +152,35 @@ def _verdict(certificate: Certificate) -> list[str]:
     return ["", "This model is no better than a constant answer, judged by held-out log loss."]
 
 
+def _rows(certificate: Certificate) -> str:
+    kind = {"holdout": "held-out row", "new rows": "new row", "description length": "row"}[certificate.method]
+    return plural(certificate.n_rows, kind) + ("" if certificate.group is None else f" (one per {certificate.group})")
+
+
+def _confidence(certificate: Certificate) -> str:
+    return f"{100 * certificate.confidence:.10g}%"
+
+
+def _fraction(right: float, covered: float) -> str:
+    return f"{round(right, 1):,}/{round(covered, 1):,}"
+
+
 def _interval(estimate: Estimate | None, form: str = "{:.1%}") -> str:
     return "-" if estimate is None else f"{form} ({form} to {form})".format(estimate.value, estimate.low, estimate.high)
 
 
 def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+    if share is None:
+        return "-"
+    return f"{share:.3%}" if 0 < share < 0.001 else f"{share:.1%}"
 
 
 def at_least(share: float) -> str:
     """A lower limit, rounded down so that it stays true."""
-    return percent(math.floor(share * 1000) / 1000)
+    scale = 100_000 if share < 0.001 else 1000
+    return percent(math.floor(share * scale) / scale)
 
 
 def at_most(share: float) -> str:
-    return percent(math.ceil(share * 1000) / 1000)
+    scale = 100_000 if share < 0.001 else 1000
+    return percent(math.ceil(share * scale) / scale)

@@ -13,8 +13,6 @@ from rulesure.table import Column, Table, Value
 from rulesure.table.column import spell
 
 MAX_BINS = 254
-BINS = 2.0
-TAIL = 0.9
 QUANTILE_ROWS = 2**15  # above this, bin edges come from a sample
 LEAST_LISTED_WEIGHT = 2.0  # a category seen once is not evidence, and may be somebody's name
 _BLOCK_CELLS = 2**17
@@ -28,23 +26,23 @@ class Binned:
     bins: Bins
     extremes: dict[int, np.ndarray]  # ordered columns: each bin's least and greatest value
     census: np.ndarray  # by column: values and distinct values, among the rows that chose the bins
-    levels: dict[int, list[Value | None]]  # nominal and ranked columns: the value of each code that can be listed
+    levels: dict[int, list[Value]]  # nominal and ranked columns: by code, the value; '' for codes that have none
     exact: dict[int, np.ndarray]  # integers too large for floats are binned by rank in these arrays
 
     def has_missing(self, column: int) -> bool:
-        return np.count_nonzero(self.bins.codes[column]) < len(self.table)
+        return int(np.count_nonzero(self.bins.codes[column])) < len(self.table)
 
 
 def fine_shares(total_weight: float) -> np.ndarray:
     """Where bins end: more bins for more rows, and narrower ones in the tails, where rare rules live."""
-    return _tail_shares(int(min(MAX_BINS, max(32, BINS * math.sqrt(total_weight)))))
+    return _tail_shares(int(min(MAX_BINS, max(32, 2 * math.sqrt(total_weight)))))
 
 
 @cache
 def _tail_shares(n_bins: int) -> np.ndarray:
     even = np.arange(1, n_bins + 1) / n_bins
     # The small term keeps a weight that lands on a boundary from changing sides with rounding.
-    return even - TAIL * np.sin(2 * np.pi * even) / (2 * np.pi) + 1e-9
+    return even - 0.9 * np.sin(2 * np.pi * even) / (2 * np.pi) + 1e-9
 
 
 def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int) -> Binned:
@@ -102,7 +100,9 @@ def _edges(
     n_rows = len(table)
     if len(table) > QUANTILE_ROWS:
         n_rows = QUANTILE_ROWS // 2  # one from each of this many equal stretches of the table
-        rows = ((np.arange(n_rows) + np.random.default_rng(seed).random(n_rows)) * (len(table) / n_rows)).astype(np.intp)
+        rows = ((np.arange(n_rows) + np.random.default_rng(seed).random(n_rows)) * (len(table) / n_rows)).astype(
+            np.intp
+        )
     edges, census = np.empty((len(columns), N_CODES)), np.empty((len(columns), 2), np.int64)
 
     def cut(part: slice) -> None:
@@ -150,19 +150,21 @@ def _slices(length: int, step: int) -> list[slice]:
 
 def _list_categories(
     column: Column, weights: np.ndarray | None, nominal: bool, codes: np.ndarray
-) -> tuple[list[Value | None], tuple[int, int]]:
+) -> tuple[list[Value], tuple[int, int]]:
     """Write a column's codes. Returns the value of each code, and the numbers of values and of distinct values."""
     shifted = np.add(column.values, 1, dtype=np.intp)  # 0 is missing
     masses = np.bincount(shifted, weights, len(column.levels) + 1)[1:]
     listed = list(range(len(column.levels)))
     if nominal:
         # Ties are broken by name, since the order of the levels follows the order of the rows.
-        frequent = np.flatnonzero(masses >= LEAST_LISTED_WEIGHT).tolist()
-        frequent.sort(key=lambda level: (-round(masses[level], 6), spell(column.levels[level])))
+        frequent = np.flatnonzero(masses >= LEAST_LISTED_WEIGHT - 1e-9).tolist()
+        if len(frequent) > N_CODES - FIRST_LISTED_CODE:
+            lightness = (-masses.round(6)).tolist()
+            frequent.sort(key=lambda level: (lightness[level], spell(column.levels[level])))
         listed = sorted(frequent[: N_CODES - FIRST_LISTED_CODE], key=column.levels.__getitem__)
     first = FIRST_LISTED_CODE if nominal else 1
     code_of = np.full(len(column.levels) + 1, UNLISTED_CODE, np.uint8)
     code_of[0], code_of[1:][listed] = MISSING_CODE, np.arange(first, first + len(listed))
     code_of.take(shifted, out=codes, mode="clip")
-    census = np.count_nonzero(shifted), np.count_nonzero(masses)
-    return [*[None] * first, *(column.levels[level] for level in listed)], census
+    census = int(np.count_nonzero(shifted)), int(np.count_nonzero(masses))
+    return [*[""] * first, *(column.levels[level] for level in listed)], census

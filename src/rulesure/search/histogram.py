@@ -11,7 +11,7 @@ from rulesure._compiled import step
 from rulesure.search.terms import Bins
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _add_pair(_: Any, target: Any, slot: Any, source: Any, row: Any) -> Any:
     """`target[slot] += source[row]` for rows of two floats, as one vector operation, which Numba would not emit."""
 
@@ -34,7 +34,7 @@ def list_rows(mask: np.ndarray, rows: np.ndarray) -> int:
     for row in range(len(mask)):
         rows[count] = row
         count += mask[row]
-    return np.int64(count)
+    return int(np.int64(count))
 
 
 @step

@@ -42,7 +42,7 @@ def expand(
     mask, rows = np.empty(len(sums), np.uint8), np.empty(len(sums), np.uint32)
     scratch = np.empty((3, N_CODES))
     histograms, parents = beam.histograms[level % 2], beam.histograms[1 - level % 2]
-    start, stop = np.int64(bins.starts[first]), np.int64(bins.starts[last])
+    start, stop = bins.starts[first], bins.starts[last]
     for position in range(count):
         node, rule, histogram = beam.nodes[level, position], beam.rules[level, position, :level], histograms[position]
         twin = _complement(beam, level, position, TIE * goal.mass)
@@ -160,7 +160,7 @@ def retune(
     scratch = np.empty((3, N_CODES))
     histogram = beam.histograms[0, 0]
     for position in range(count):
-        column, side = np.int64(rule[position, COLUMN]), rule[position, NEGATED]
+        column, side = int(np.int64(rule[position, COLUMN])), rule[position, NEGATED]
         cover(bins.codes, rule, position, within, mask)
         fill(bins, column, column + 1, rows[: list_rows(mask, rows)], sums, histogram)
         own = histogram[bins.starts[column] : bins.starts[column + 1]]

@@ -7,6 +7,8 @@ A plain term starts from no rows and a negated one from all that are not missing
 the bins up to a cut, or one more listed bin. `scratch` holds, by code, the signal and the mass moved, and the gain.
 """
 
+from typing import Any
+
 import numpy as np
 
 from rulesure._compiled import reducing_step, small_step, step
@@ -61,7 +63,7 @@ def _list_codes(
     mass: float,
     movable: float,
     occupied: int,
-    offer: np.void,
+    offer: Any,
     term: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
@@ -87,11 +89,11 @@ def _list_codes(
 def _move(
     goal: Goal,
     histogram: np.ndarray,
-    first: int,
+    first: np.int64,
     signal: float,
     mass: float,
     movable: float,
-    offer: np.void,
+    offer: Any,
     term: np.ndarray,
     scratch: np.ndarray,
 ) -> int:
@@ -107,7 +109,7 @@ def _move(
             best = 0
             while beats(top, gains[best]):
                 best += 1
-            offer.value, term[MISSING], winner = gains[best], missing, first + best
+            offer.value, term[MISSING], winner = gains[best], missing, int(first + best)
             offer.signal, offer.mass = signal + sign * signals[best], mass + sign * masses[best]
         signal, mass = signal + histogram[MISSING_CODE, 0], mass + histogram[MISSING_CODE, 1]
     return winner

@@ -40,7 +40,7 @@ def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
     allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))
     leaks = np.empty(len(binned.census), bool)
     _mark_leaks(binned.bins, labels, step, prior, allowed, leaks)
-    return [binned.table.sources[j].name for j in leaks.nonzero()[0]] if allowed > 1 else []
+    return [binned.table.sources[j].name for j in leaks.nonzero()[0].tolist()] if allowed > 1 else []
 
 
 @kernel

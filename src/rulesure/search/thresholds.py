@@ -1,4 +1,4 @@
-"""The simplest threshold t between two neighbouring values: low <= t < high. Among equals, the nearest to the middle."""
+"""The simplest threshold t between two neighbouring values: low <= t < high. Of equals, the most central."""
 
 import math
 import sys

@@ -1,11 +1,12 @@
 """What the text in a file's cells means. Fitting and scoring parse by the same rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import MISSING_WORDS, Kind
+from rulesure.table.column import MISSING_WORDS, Column, Kind, Value, spell
+from rulesure.table.frames import as_column
 
 _DATE = r"^\d{4}-\d\d-\d\d$"
 _DATETIME = r"^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(?:Z|UTC|([+-]\d\d:?\d\d))?)?$"
@@ -13,8 +14,17 @@ _WANTED = {"number": "a number", "date": "a date", "datetime": "a date and time"
 _PROBE_ROWS = 200
 
 
-def infer(cells: pl.Series) -> pl.Series:
-    """A column of text as numbers, booleans or dates if all of its cells are such, and otherwise as tidy text."""
+def infer(cells: pl.Series, *, strict: bool = True) -> pl.Series:
+    """A column of text as numbers, booleans or dates if all of its cells are such, and otherwise as tidy text.
+
+    Numbers with a few stray cells are an error, unless `strict` is off.
+    """
+    return _infer(cells.alias(""), cells.name, strict).alias(
+        cells.name
+    )  # Polars would read a name like ^a$ as a pattern
+
+
+def _infer(cells: pl.Series, name: str, strict: bool) -> pl.Series:
     text = _tidy(cells)
     present = text.drop_nulls()
     probe = present.gather_every(max(1, len(present) // _PROBE_ROWS))
@@ -25,27 +35,38 @@ def infer(cells: pl.Series) -> pl.Series:
         strays = parsed.null_count() - text.null_count()
         if strays == 0:
             return parsed
-        if kind == "number" and strays <= 0.05 * len(present) and parsed.n_unique() > 10:
-            raise _stray_cell(text, parsed, kind)
+        if strict and kind == "number" and strays <= 0.05 * len(present) and parsed.n_unique() > 10:
+            raise _stray_cell(name, text, parsed, kind)
     # Among two-letter capitals, NA is Namibia or North America.
     return _tidy(cells, ["NA"]) if probe.str.contains("^[A-Z]{2}$").all() else text
 
 
-def parse(cells: pl.Series, kind: Kind, known: Iterable[str] = ()) -> pl.Series:
-    """A column of text as the given kind. The `known` categories keep their spelling and are never missing."""
-    text = _tidy(cells, known)
-    if kind == "category":
-        return text
+def parse(cells: pl.Series, kind: Kind) -> pl.Series:
+    """A column of text as numbers, booleans or dates."""
+    text = _tidy(cells.alias(""))
     parsed = _parse(text, "datetime" if kind == "date" else kind)
     if parsed.null_count() > text.null_count():
-        raise _stray_cell(text, parsed, kind)
-    return parsed
+        raise _stray_cell(cells.name, text, parsed, kind)
+    return parsed.alias(cells.name)
+
+
+def parse_values(cells: pl.Series, known: Sequence[Value]) -> pl.Series:
+    """A column of text as categories like the `known` ones, which keep their spelling and are never missing."""
+    if known and not isinstance(known[0], str):
+        return parse(cells, "boolean" if isinstance(known[0], bool) else "number")
+    return _tidy(cells.alias(""), map(str, known)).alias(cells.name)
+
+
+def parse_column(column: Column, kind: Kind) -> Column:
+    """A column of categories, read as text of the given kind."""
+    text = pl.Series([*map(spell, column.levels), None], dtype=pl.String).gather(column.values)
+    return as_column(column.name, parse(text.alias(column.name), kind))
 
 
 def _tidy(cells: pl.Series, known: Iterable[str] = ()) -> pl.Series:
     spellings = {value.strip(): value for value in known}
     text = cells.str.strip_chars()
-    text = text.set(text.is_in(MISSING_WORDS - spellings.keys()), None)  # type: ignore[arg-type]
+    text = text.set(text.is_in(MISSING_WORDS - spellings.keys()), None)
     padded = {bare: value for bare, value in spellings.items() if bare != value}
     return text.replace(padded) if padded else text
 
@@ -61,12 +82,12 @@ def _parse(text: pl.Series, kind: str) -> pl.Series:
         return text.str.extract(_DATE, 0).str.to_date("%Y-%m-%d", strict=False)
     day, minute, second, zone = text.str.extract_groups(_DATETIME).struct.unnest()
     full = day + "T" + minute.fill_null("00:00") + second.fill_null(":00") + zone.fill_null("+00:00")
-    return full.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%z", strict=False).dt.replace_time_zone(None).alias(text.name)
+    return full.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%z", strict=False).dt.replace_time_zone(None)
 
 
-def _stray_cell(text: pl.Series, parsed: pl.Series, kind: Kind) -> RulesureError:
+def _stray_cell(name: str, text: pl.Series, parsed: pl.Series, kind: Kind) -> RulesureError:
     rows = (parsed.is_null() & text.is_not_null()).arg_true()
     others = f" (and so do {len(rows) - 1:,} more rows)" if len(rows) > 1 else ""
     return RulesureError(
-        f"column {text.name!r} should hold {_WANTED[kind]}, but row {rows[0] + 1:,} holds {text[rows[0]][:40]!r}{others}"
+        f"column {name!r} should hold {_WANTED[kind]}, but row {rows[0] + 1:,} holds {text[rows[0]][:40]!r}{others}"
     )

@@ -1,10 +1,11 @@
-"""Reading CSV and Parquet files."""
+"""Reading and writing CSV and Parquet files."""
 
 import os
 from pathlib import Path
 
 import polars as pl
 
+from rulesure._atomic import replacing
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.table import cells
@@ -15,8 +16,7 @@ def read_table(path: str | os.PathLike[str]) -> pl.DataFrame:
     frame = read_cells(path)
     if is_parquet(path):
         return frame
-    with Threads() as threads:
-        return pl.DataFrame(threads.map(cells.infer, frame.get_columns()))
+    return pl.DataFrame(Threads().map(cells.infer, frame.get_columns()))
 
 
 def read_cells(path: str | os.PathLike[str]) -> pl.DataFrame:
@@ -32,6 +32,18 @@ def read_cells(path: str | os.PathLike[str]) -> pl.DataFrame:
         except (pl.exceptions.PolarsError, OSError) as error:
             raise RulesureError(f"cannot read {path}: {str(error).splitlines()[0]}") from error
     return frame.rename(str.strip)
+
+
+def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write Parquet or CSV, as the name says. The file appears whole or not at all."""
+    with replacing(path) as file:
+        try:
+            if is_parquet(path):
+                frame.write_parquet(file)
+            else:
+                frame.write_csv(file, compression="gzip" if Path(path).suffix == ".gz" else "uncompressed")
+        except pl.exceptions.PolarsError as error:
+            raise RulesureError(f"cannot write {path}: {str(error).splitlines()[0]}") from error
 
 
 def is_parquet(path: str | os.PathLike[str]) -> bool:

@@ -38,8 +38,7 @@ def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | No
     for name, count in Counter(name for name, _ in series).items():
         if count > 1:
             raise RulesureError(f"{count} columns are named {name!r}; give each a name of its own")
-    with Threads(n_jobs) as threads:
-        columns = threads.map(lambda item: as_column(*item), series, worthwhile=len(data) >= _THREADED_ROWS)
+    columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= _THREADED_ROWS)
     return Table(columns, len(data))
 
 

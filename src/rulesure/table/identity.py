@@ -19,7 +19,7 @@ def is_identifier(column: Column) -> bool:
     if len(present) < max(_LEAST_ROWS, len(column) / 2) or column.kind not in ("category", "number"):
         return False
     if column.kind == "category":
-        return np.count_nonzero(np.bincount(present)) >= 0.7 * len(present)
+        return bool(np.count_nonzero(np.bincount(present)) >= 0.7 * len(present))
     if present.dtype.kind == "f" and not (np.isfinite(present) & (present == present.round())).all():
         return False
     present.sort()

@@ -58,7 +58,7 @@ def as_labels(y: Any) -> Labels:
 
 
 def find_class(classes: Sequence[Value], wanted: Any) -> int:
-    """The position of a class as somebody typed it: 1 finds 1.0 and '1', and 'Bad ' finds 'bad' if nothing else does."""
+    """The position of a class as somebody typed it: 1 finds 1.0 and '1', and 'Bad ' may find 'bad'."""
     names, typed = (
         [spell(label) for label in classes],
         spell(wanted.item() if isinstance(wanted, np.generic) else wanted),

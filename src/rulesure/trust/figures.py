@@ -1,100 +1,78 @@
-"""Measuring a model on labelled rows that played no part in making it."""
+"""Counting a model's rules on independent rows, and the limits that the counts support."""
+
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from rulesure.rules import Certificate, ClassFigures, Estimate, RuleFigures, RuleModel
-from rulesure.table import Table
-from rulesure.theory.binomial import binomial_high, binomial_low
-
-_LEAST_PROBABILITY = 1e-15
+from rulesure.rules import Certificate, RuleFigures, RuleModel
+from rulesure.theory.binomial import binomial_low
+from rulesure.trust.performance import measure_performance
+from rulesure.trust.rows import Evidence
 
 
-def measure(
-    model: RuleModel, table: Table, truth: np.ndarray, weights: np.ndarray | None, confidence: float
-) -> Certificate:
-    """`truth` is each row's position among the model's classes. Weights count in the log loss alone."""
-    delta, n_classes, n_rows = 1 - confidence, len(model.classes), len(truth)
-    each = delta / (len(model.rules) + 1)  # the statements: one a rule, and the error
-    scorer = model.scorer(table)
-    probabilities, answers = scorer.probabilities(), scorer.answers()
+class Tally:
+    """A model on rows whose label codes follow its classes."""
 
-    rules = []
-    for position, rule in enumerate(model.rules):
-        covered = truth[scorer.fires(position)]
-        correct = int(np.count_nonzero(covered == model.classes.index(rule.label)))
-        low = binomial_low(successes=correct, trials=len(covered), delta=each)
-        rules.append(RuleFigures(len(covered), correct, float(low)))
+    def __init__(self, model: RuleModel, evidence: Evidence) -> None:
+        self._model, self._evidence, self._scorer = model, evidence, model.scorer(evidence.rows.table)
+        self._truth = evidence.rows.labels.codes
+        self.counts = evidence.rows.labels[evidence.units].counts()  # of the independent rows, by class
+        self.n_rows = int(self.counts.sum())
 
-    actual, predicted, right = (
-        np.bincount(c, minlength=n_classes).tolist() for c in (truth, answers, truth[truth == answers])
-    )
-    classes = [
-        ClassFigures(label, n, _proportion(hits, answered, delta), _proportion(hits, n, delta))
-        for label, n, answered, hits in zip(model.classes, actual, predicted, right, strict=True)
-    ]
-    n_errors = n_rows - sum(right)
-    log_loss, constant_log_loss, gain = _log_losses(model, probabilities, truth, weights, delta)
-    return Certificate(
+    def rule(self, position: int, delta: float, spent: int = 0) -> RuleFigures:
+        label = self._model.classes.index(self._model.rules[position].label)
+        return self._figures(self._scorer.fires(position), self._truth == label, [label], delta, spent)
+
+    def any_rule(self, delta: float, spent: int = 0) -> RuleFigures | None:
+        """A set's answers where any rule fires."""
+        if self._model.kind != "set" or not self._model.rules:
+            return None
+        labels = list({self._model.classes.index(rule.label) for rule in self._model.rules})
+        fires = np.logical_or.reduce(self._scorer.cover(), axis=1)
+        return self._figures(fires, self._scorer.answers() == self._truth, labels, delta, spent)
+
+    def certificate(self, **fields: Any) -> Certificate:
+        rows = self._evidence.rows
+        return Certificate(
+            n_rows=self.n_rows,
+            group=None if rows.groups is None else rows.groups.name,
+            time=None if rows.time is None else rows.time.name,
+            weighted=rows.weights is not None,
+            fingerprint=self._model.fingerprint,
+            **fields,
+        )
+
+    def _figures(
+        self, fires: np.ndarray, right: np.ndarray, labels: list[int], delta: float, spent: int
+    ) -> RuleFigures:
+        hits, units, sought = fires & right, self._evidence.units, int(self.counts[labels].sum())
+        covered, correct = int(np.count_nonzero(fires[units])), int(np.count_nonzero(hits[units]))
+        low = binomial_low(successes=max(0, correct - spent), trials=max(0, covered - spent), delta=delta)
+        grouped = self._evidence.rows.groups is not None and fires.any()
+        return RuleFigures(
+            covered=covered,
+            correct=correct,
+            precision_low=float(low),
+            delta=delta,
+            spent=spent,
+            precision=correct / covered if covered else None,
+            coverage=covered / self.n_rows,
+            recall=correct / sought if sought else None,
+            lift=correct / covered * self.n_rows / sought if covered and sought and len(labels) == 1 else None,
+            precision_over_rows=float(hits.sum() / fires.sum()) if grouped else None,
+        )
+
+
+def measure(model: RuleModel, evidence: Evidence, confidence: float, **fields: Any) -> Certificate:
+    """Certify a model that was fixed before these rows were seen. Its statements share 1 - confidence equally."""
+    delta, tally = 1 - confidence, Tally(model, evidence)
+    several = model.kind == "set" and len(model.rules) > 1  # with one rule, "any rule" is the same statement
+    each = delta / (len(model.rules) + several + 1)
+    rows, units = evidence
+    return tally.certificate(
         confidence=confidence,
-        n_rows=n_rows,
-        rules=tuple(rules),
-        classes=tuple(classes),
-        n_errors=n_errors,
-        error_high=float(binomial_high(successes=n_errors, trials=n_rows, delta=each)),
-        error=_proportion(n_errors, n_rows, delta),
-        constant_error=_proportion(n_rows - actual[np.argmax(model.counts)], n_rows, delta),
-        auc=_auc(probabilities, truth, delta),
-        log_loss=log_loss,
-        constant_log_loss=constant_log_loss,
-        log_loss_gain=gain,
-        fingerprint=model.fingerprint,
+        rules=tuple(tally.rule(position, each) for position in range(len(model.rules))),
+        any_rule=tally.any_rule(each),
+        performance=measure_performance(model, rows if isinstance(units, slice) else rows[units], delta, each),
+        **fields,
     )
-
-
-def _proportion(successes: int, trials: int, delta: float) -> Estimate | None:
-    if trials == 0:
-        return None
-    low, high = (float(f(successes=successes, trials=trials, delta=delta / 2)) for f in (binomial_low, binomial_high))
-    return Estimate(successes / trials, low, high)
-
-
-def _log_losses(
-    model: RuleModel, probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, delta: float
-) -> tuple[float, float, Estimate]:
-    """The model's and the constant answer's, under the weights that the model was fitted with, and their difference."""
-    class_weights = np.array(model.class_weights or np.ones(len(model.classes)))
-    shares = np.where(np.array(model.counts) > 0, model.counts, 0.5) * class_weights
-    weights = class_weights[truth] * (1.0 if weights is None else weights)
-    weights /= weights.sum()
-    own = -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], _LEAST_PROBABILITY))
-    constant = -np.log(shares / shares.sum())[truth] if model.rules else own
-    gain = float((weights * (constant - own)).sum())
-    spread = np.sqrt(np.square(weights * (constant - own - gain)).sum() * len(truth) / max(1, len(truth) - 1))
-    # A few rows that all gain alike have no spread, yet show nothing.
-    margin = float(-ndtri(delta / 2) * max(spread, abs(gain) / np.sqrt(len(truth)) * (len(truth) < 10) * 2))
-    return float((weights * own).sum()), float((weights * constant).sum()), Estimate(gain, gain - margin, gain + margin)
-
-
-def _auc(probabilities: np.ndarray, truth: np.ndarray, delta: float) -> Estimate | None:
-    """The mean AUC of each class that occurs against the rest, with DeLong's interval on the logit scale."""
-    occurring = np.flatnonzero(np.bincount(truth))
-    if len(occurring) < 2:
-        return None
-    compared = occurring[1:] if probabilities.shape[1] == 2 else occurring
-    auc, influence = 0.0, np.zeros(len(truth))
-    for label in compared:
-        own = truth == label
-        _, rank = np.unique(probabilities[:, label], return_inverse=True)
-        ours, theirs = (np.bincount(rank[side], minlength=rank.max() + 1) / side.sum() for side in (own, ~own))
-        # For each row, the share of the other side that it is rightly ordered against.
-        beaten = np.where(own, (np.cumsum(theirs) - theirs / 2)[rank], (1 - np.cumsum(ours) + ours / 2)[rank])
-        value = beaten[own].mean()
-        auc += value / len(compared)
-        influence += (beaten - value) / np.where(own, own.sum(), (~own).sum()) / len(compared)
-    auc = min(1.0, round(float(auc), 12))
-    if auc in (0.0, 1.0):  # no spread to measure: each row of the smaller side is one success, or failure
-        fewest = int(np.bincount(truth)[occurring].min())
-        return _proportion(fewest * int(auc), fewest, delta)
-    factor = np.exp(min(50.0, -ndtri(delta / 2) * np.sqrt(np.square(influence).sum()) / (auc * (1 - auc))))
-    return Estimate(auc, float(auc / (auc + (1 - auc) * factor)), float(auc / (auc + (1 - auc) / factor)))

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
+import cloudpickle
 import dask
 from distributed import Client, KilledWorker
 from joblib import effective_n_jobs, parallel_config

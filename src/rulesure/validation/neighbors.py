@@ -77,7 +77,8 @@ def neighbors_cv(
     depth = min(max(len(scales) - 1, inputs.whole_number("profile_length", profile_length, least=0)), n_rows - 1)
 
     row_errors, differing = np.zeros((n_rows, len(sizes))), np.zeros(depth)
-    with Threads(n_jobs) as threads, progress_bar("Rows", n_rows, show=progress) as update:
+    threads = Threads(n_jobs)
+    with progress_bar("Rows", n_rows, show=progress) as update:
         try:
             X = check_array(
                 X, accept_sparse="csr" if metric != "precomputed" else False, dtype=np.float64, input_name="X"

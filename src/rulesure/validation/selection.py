@@ -125,7 +125,8 @@ def selection_cv(
     n_vectors, n_words = family.vectors.shape
     ranges = splits.ranges(max(1, min(_BATCH_WORDS // n_words, _BATCH_COUNTS // n_vectors, 4096)))
     tallies: list[_Tally] = []
-    with Threads(n_jobs) as threads, progress_bar("Splits", len(splits), show=progress) as update:
+    threads = Threads(n_jobs)
+    with progress_bar("Splits", len(splits), show=progress) as update:
         for first in range(0, len(ranges), _ROUND):
             batches = ranges[first : first + _ROUND]
             tallies = [_merge(tallies + threads.map(partial(_pick, family, splits, ties), batches))]

@@ -1,0 +1,60 @@
+from typing import Annotated
+
+import typer
+
+from rulesure.cli import options
+
+
+def mine(
+    table: options.TablePath,
+    target: options.Target,
+    target_class: Annotated[
+        str | None, typer.Option("--class", "-c", metavar="VALUE", help="The class to find rules for.  [default: each]")
+    ] = None,
+    output: options.SaveModel = None,
+    min_precision: Annotated[float | None, typer.Option(help="Keep only rules that are certified at this.")] = None,
+    min_coverage: Annotated[float, typer.Option(help="The least share of the rows that a rule must cover.")] = 0.0,
+    max_rules: Annotated[int, typer.Option(help="The most rules for a class.")] = 10,
+    max_rule_length: options.RuleLength = 4,
+    max_listed_values: options.ListedValues = 3,
+    weight: options.Weight = None,
+    exclude: options.Exclude = None,
+    group: options.Group = None,
+    time: options.Time = None,
+    holdout: Annotated[
+        float, typer.Option(help="The share of the rows kept for testing; 0 certifies by description length.")
+    ] = 0.3,
+    confidence: options.Confidence = 0.95,
+    next_rows: options.Next = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    as_json: options.Json = False,
+) -> None:
+    """Find the rules for a class that can be certified."""
+    from rulesure.cli.inputs import check_output, compile_notice, read_weights, split_target
+    from rulesure.report.models import write_model
+    from rulesure.table.files import read_table
+
+    check_output(output, table)
+    X, y = split_target(read_table(table), target)
+
+    from rulesure import RuleMiner
+
+    miner = RuleMiner(
+        target_class=target_class,
+        max_rules=max_rules,
+        min_precision=min_precision,
+        min_coverage=min_coverage,
+        confidence=confidence,
+        holdout=holdout,
+        max_rule_length=max_rule_length,
+        max_listed_values=max_listed_values,
+        exclude=[*(exclude or ()), *([weight] if weight else ())],
+        n_jobs=jobs,
+        random_state=seed,
+    )
+    with compile_notice():
+        model = miner.fit(X, y, read_weights(X, weight), groups=group, time=time).model_
+    if output is not None:
+        model.save(output)
+    write_model(model, as_json=as_json, notices=False, next_rows=next_rows)

@@ -1,0 +1,176 @@
+"""Rules for a class that can be certified, or the reason why there are none."""
+
+import warnings
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from rulesure._arguments import check_seed, share, whole_number
+from rulesure._threads import Threads
+from rulesure.errors import Notice, RulesureError
+from rulesure.learners.base import RuleClassifier
+from rulesure.learners.training import Training, as_counts, prepare
+from rulesure.learners.voting import MAX_LISTED_VALUES, MAX_RULE_LENGTH
+from rulesure.rules import Rule, RuleModel
+from rulesure.rules.syntax import likeliest_other
+from rulesure.table import Value
+from rulesure.table.labels import find_class
+from rulesure.trust.figures import Tally
+from rulesure.trust.notices import conclude
+from rulesure.trust.prospecting import Prospector, Wishes
+from rulesure.trust.rows import Evidence, as_evidence, collapse_copies, hold_out
+from rulesure.trust.shortfall import explain_failure
+from rulesure.trust.verdicts import ByDescription, ByHoldout
+
+MAX_RULES = 100
+
+
+class RuleMiner(RuleClassifier):
+    """A few short, different rules for a class, each with a lowest precision that holds on new rows.
+
+    Only rules that pass are returned, so `model_.rules` may be empty; `certificate_.findings` then says why. Trying
+    other options or seeds and keeping the best result voids a holdout guarantee, but not one by description length.
+
+    Parameters
+    ----------
+    target_class : a class, or None for each class
+    max_rules : int
+        For each class.
+    min_precision : float or None
+        With it, the search seeks the widest coverage that can be certified at this precision.
+    min_coverage : float
+        The least share of the training rows that a rule must cover.
+    confidence : float
+        That all the guarantees hold at once.
+    holdout : float
+        The share of the rows (or groups) that is kept for testing. With 0, all rows are searched and the guarantee
+        is by description length.
+    max_rule_length, max_listed_values, n_jobs
+        As in `RuleVotingClassifier`.
+    exclude : column names
+        Columns that no rule may use.
+
+    Attributes
+    ----------
+    model_ : RuleModel
+        A set: it answers with the first rule that fires, and with another class where none does.
+    certificate_ : Certificate
+    """
+
+    def __init__(
+        self,
+        *,
+        target_class: Value | None = None,
+        max_rules: int = 10,
+        min_precision: float | None = None,
+        min_coverage: float = 0.0,
+        confidence: float = 0.95,
+        holdout: float = 0.3,
+        max_rule_length: int = 4,
+        max_listed_values: int = 3,
+        exclude: str | Iterable[str] = (),
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.target_class = target_class
+        self.max_rules = max_rules
+        self.min_precision = min_precision
+        self.min_coverage = min_coverage
+        self.confidence = confidence
+        self.holdout = holdout
+        self.max_rule_length = max_rule_length
+        self.max_listed_values = max_listed_values
+        self.exclude = exclude
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None) -> Self:
+        """`groups` and `time` are columns, or names of columns of `X`. Weights only steer the search."""
+        wishes, seed = self._wishes(), check_seed(self.random_state)
+        holdout, delta = share("holdout", self.holdout, zero=True), 1 - share("confidence", self.confidence)
+        if time is not None and holdout == 0:
+            raise RulesureError("a time column needs a holdout above 0: the latest rows are what is tested on")
+        given = self._read(X, y, sample_weight, groups=groups, time=time, exclude=self.exclude)
+        classes = tuple(self.classes_.tolist())
+        sought = list(range(len(classes))) if self.target_class is None else [find_class(classes, self.target_class)]
+
+        examples, notices = collapse_copies(given)
+        random = np.random.default_rng(seed)
+        judge: ByHoldout | ByDescription
+        if holdout:
+            train, evidence = hold_out(examples, holdout, random)
+            judge = ByHoldout(delta, len(evidence.rows.labels[evidence.units]) / len(train))
+        else:
+            evidence = as_evidence(examples, random)
+            train = examples if isinstance(evidence.units, slice) else examples[evidence.units]
+            judge = ByDescription(delta, len(sought), train.table.shape[1], len(train))
+
+        threads = Threads(self.n_jobs)
+        with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
+            training = prepare(train, None, threads, seed)
+        prospector = Prospector(training, wishes, judge, threads, seed)
+        ladders = [
+            [Rule(found.conditions, classes[label], 1.0, _counts(training, found.fires)) for found in ladder]
+            for label in sought
+            for ladder in prospector.ladders(label)
+        ]
+        otherwise = likeliest_other(classes, tuple(training.counts), {classes[label] for label in sought})
+        rules = tuple(rule for ladder in ladders for rule in ladder)
+        tried = RuleModel(kind="set", rules=rules, otherwise=otherwise, **training.model_fields())
+        model = self._test(tried, [len(ladder) for ladder in ladders], judge, training, evidence)
+        self.model_ = conclude(model, given, notices)
+        self.certificate_ = self.model_.certificate
+        return self
+
+    def _wishes(self) -> Wishes:
+        return Wishes(
+            max_rules=whole_number("max_rules", self.max_rules, least=1, most=MAX_RULES),
+            max_length=whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
+            max_values=whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
+            min_precision=None if self.min_precision is None else share("min_precision", self.min_precision),
+            min_coverage=share("min_coverage", self.min_coverage, zero=True),
+        )
+
+    def _test(
+        self,
+        tried: RuleModel,
+        ladders: list[int],
+        judge: ByHoldout | ByDescription,
+        training: Training,
+        evidence: Evidence,
+    ) -> RuleModel:
+        """The certified model of the first rule that passes in each ladder."""
+        tally = Tally(tried, evidence)
+        trials = judge.trials(tried, tally) if tried.rules else []
+        passes = [trial.reliable and trial.figures.precision_low >= (self.min_precision or 0) for trial in trials]
+        starts = np.cumsum([0, *ladders]).tolist()
+        kept = [a + passes[a:b].index(True) for a, b in pairwise(starts) if True in passes[a:b]]
+
+        model = tried.replace(rules=tuple(tried.rules[position] for position in kept))
+        uncovered = ~np.logical_or.reduce(model.cover(training.examples.table), axis=1)
+        model = model.replace(otherwise_counts=_counts(training, uncovered))
+        figures, final = tuple(trials[position].figures for position in kept), Tally(model, evidence)
+        n_rows = len(training.examples) + len(evidence.rows) if judge.method == "holdout" else len(evidence.rows)
+        certificate = final.certificate(
+            method=judge.method,
+            confidence=self.confidence,
+            rules=figures,
+            any_rule=figures[0] if len(kept) == 1 else judge.any_rule(tried, ladders, model, final),
+            findings=()
+            if kept
+            else explain_failure(tried, trials, tally, self.min_precision, n_rows, held_out=judge.method == "holdout"),
+        )
+        return model.replace(certificate=certificate)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # it answers only where it can promise something
+        return tags
+
+
+def _counts(training: Training, rows: np.ndarray) -> tuple[int | float, ...]:
+    labels, weights = training.examples.labels, training.examples.weights
+    counts = np.bincount(labels.codes[rows], None if weights is None else weights[rows], len(labels.classes))
+    return as_counts(counts.astype(float).tolist())

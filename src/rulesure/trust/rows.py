@@ -1,0 +1,91 @@
+"""Which rows may count as independent evidence: copies collapsed, groups kept whole, the latest rows held out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulesure._text import plural
+from rulesure.errors import RulesureError
+from rulesure.table.examples import Examples
+from rulesure.table.identity import is_identifier, row_hashes
+
+_LEAST_DISTINCT = 30  # that all of this many counts share a factor is no accident
+_PROBE_ROWS = 2000
+
+
+class Evidence(NamedTuple):
+    rows: Examples
+    units: np.ndarray | slice  # the independent ones: all, or a random one of each group
+
+
+def collapse_copies(examples: Examples) -> tuple[Examples, list[str]]:
+    """Undo a doubled export, and say so. Equal rows alone are no sign of one: they are kept."""
+    table, kept = examples.table, np.arange(len(examples))
+    columns = [table.column(j) for j in range(table.shape[1])] + [c for c in (examples.groups, examples.time) if c]
+    # Copies share an identifier, so one that is mostly distinct in the table is wholly so among its distinct rows.
+    probe = slice(None, None, len(kept) // _PROBE_ROWS + 1)
+    varied = [j for j in range(table.shape[1]) if len(np.unique(columns[j].values[probe])) >= 0.3 * len(kept[probe])]
+    varied = [j for j in varied if columns[j].values.dtype.kind != "f" or np.all(~(columns[j].values[probe] % 1 > 0))]
+    identifiers = []
+    if varied and table.shape[1] > 1:
+        distinct = np.sort(np.unique(row_hashes(columns, examples.labels), return_index=True)[1])
+        identifiers = [j for j in varied if is_identifier(columns[j][distinct])]
+        kept = distinct if identifiers else kept
+
+    others = [column for j, column in enumerate(columns) if j not in identifiers]
+    kept = kept[_without_multiples(row_hashes(others, examples.labels)[kept])]
+    if len(kept) == len(examples):
+        return examples, []
+    copies = plural(len(examples) - len(kept), "row")
+    return examples[kept], [f"left out {copies} that the table holds more than once, as a doubled export does"]
+
+
+def _without_multiples(hashes: np.ndarray) -> np.ndarray | slice:
+    """Every d-th copy of each row, if enough distinct rows all occur a multiple of d times."""
+    ordered = np.sort(hashes)
+    counts = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
+    if len(counts) < _LEAST_DISTINCT or (factor := np.gcd.reduce(counts)) == 1:
+        return slice(None)
+    return np.sort(np.argsort(hashes, kind="stable")[::factor])
+
+
+def hold_out(examples: Examples, share: float, random: np.random.Generator) -> tuple[Examples, Evidence]:
+    """The rows to search and the rows to measure on. The draw sees neither labels nor features."""
+    groups = _group_codes(examples)
+    n_groups = groups.max() + 1
+    held = (random.permutation(n_groups) < max(1, round(share * n_groups)))[groups]
+    train = ~held
+    if examples.time is not None:
+        late = _latest(examples.time.values, share)
+        # A group with rows on both sides of the cut keeps those of one side, as drawn.
+        straddles = np.isin(groups, groups[late]) & np.isin(groups, groups[~late])
+        train, held = ~late & (train | ~straddles), late & (held | ~straddles)
+    if not train.any() or not held.any():
+        what = "times" if examples.time is not None else "groups" if examples.groups is not None else "rows"
+        raise RulesureError(f"the table has too few different {what} to hold out {share:.0%} of them")
+    return examples[np.flatnonzero(train)], as_evidence(examples[np.flatnonzero(held)], random)
+
+
+def as_evidence(examples: Examples, random: np.random.Generator) -> Evidence:
+    if examples.groups is None:
+        return Evidence(examples, slice(None))
+    order = random.permutation(len(examples))
+    return Evidence(examples, np.sort(order[np.unique(_group_codes(examples)[order], return_index=True)[1]]))
+
+
+def _group_codes(examples: Examples) -> np.ndarray:
+    groups = examples.groups
+    if groups is None:
+        return np.arange(len(examples))
+    # Numbered by first appearance, which is the same whichever library the column came from.
+    _, first, codes = np.unique(groups.values, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[codes]
+
+
+def _latest(times: np.ndarray, share: float) -> np.ndarray:
+    """The latest rows, as near to the share as equal times staying together allows."""
+    moments, counts = np.unique(times, return_counts=True)
+    if len(moments) == 1:
+        return np.zeros(len(times), bool)
+    after = len(times) - np.cumsum(counts)[:-1]
+    return times > moments[np.abs(after - share * len(times)).argmin()]
