@@ -6,11 +6,15 @@ as a table, and the bound that follows from it.
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from math import log
 from typing import NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+
 from rulesure.rules import Condition
+from rulesure.table import Column
 
 _OPERATORS = {"<=": 1 / 4, ">": 1 / 4, "in": 1 / 4, "not in": 1 / 8, "is null": 1 / 16, "is not null": 1 / 16}
 _EXPONENT_DECAY = 0.7
@@ -38,6 +42,20 @@ def price_of(conditions: Iterable[Condition], n_columns: int, n_rows: int) -> Pr
         else:
             nats += _number_nats(condition.value)
     return Price(nats, spent)
+
+
+def cheaper_forms(condition: Condition, column: Column) -> list[Condition]:
+    """Forms of a condition that the code can write for these rows: as it is, then with fewer digits."""
+    value = condition.value
+    if isinstance(value, tuple):
+        held = {column.levels[code] for code in np.unique(column.values).tolist() if code >= 0}
+        return [replace(condition, value=tuple(listed for listed in value if listed in held))]
+    if not isinstance(value, int | float):
+        return [condition]
+    contexts = [Context(digits, way) for digits in (2, 1) for way in (ROUND_FLOOR, ROUND_CEILING)]
+    rounded = [context.create_decimal(repr(value)) for context in contexts]
+    numbers = [int(n) if n == int(n) and abs(n) < 2**63 else float(n) for n in rounded if abs(n) < 1e308]
+    return [replace(condition, value=number) for number in dict.fromkeys([value, *numbers, 0])]
 
 
 def _number_nats(number: float) -> float:

@@ -22,7 +22,7 @@ from rulesure.trust.notices import conclude
 from rulesure.trust.prospecting import Prospector, Wishes
 from rulesure.trust.rows import Evidence, as_evidence, collapse_copies, hold_out
 from rulesure.trust.shortfall import explain_failure
-from rulesure.trust.verdicts import ByDescription, ByHoldout
+from rulesure.trust.judges import ByDescription, ByHoldout, Judge
 
 MAX_RULES = 100
 
@@ -98,7 +98,7 @@ class RuleMiner(RuleClassifier):
 
         examples, notices = collapse_copies(given)
         random = np.random.default_rng(seed)
-        judge: ByHoldout | ByDescription
+        judge: Judge
         if holdout:
             train, evidence = hold_out(examples, holdout, random)
             judge = ByHoldout(delta, len(evidence.rows.labels[evidence.units]) / len(train))
@@ -137,7 +137,7 @@ class RuleMiner(RuleClassifier):
         self,
         tried: RuleModel,
         ladders: list[int],
-        judge: ByHoldout | ByDescription,
+        judge: Judge,
         training: Training,
         evidence: Evidence,
     ) -> RuleModel:
@@ -153,11 +153,12 @@ class RuleMiner(RuleClassifier):
         model = model.replace(otherwise_counts=_counts(training, uncovered))
         figures, final = tuple(trials[position].figures for position in kept), Tally(model, evidence)
         n_rows = len(training.examples) + len(evidence.rows) if judge.method == "holdout" else len(evidence.rows)
+        any_rule = judge.any_rule(tried, ladders, model, final) if len(kept) > 1 else next(iter(figures), None)
         certificate = final.certificate(
             method=judge.method,
             confidence=self.confidence,
             rules=figures,
-            any_rule=figures[0] if len(kept) == 1 else judge.any_rule(tried, ladders, model, final),
+            any_rule=any_rule,
             findings=()
             if kept
             else explain_failure(tried, trials, tally, self.min_precision, n_rows, held_out=judge.method == "holdout"),

@@ -6,6 +6,7 @@ import numpy as np
 
 from rulesure._text import plural
 from rulesure.errors import RulesureError
+from rulesure.table import Column
 from rulesure.table.examples import Examples
 from rulesure.table.identity import is_identifier, row_hashes
 
@@ -20,24 +21,31 @@ class Evidence(NamedTuple):
 
 def collapse_copies(examples: Examples) -> tuple[Examples, list[str]]:
     """Undo a doubled export, and say so. Equal rows alone are no sign of one: they are kept."""
-    table, kept = examples.table, np.arange(len(examples))
-    columns = [table.column(j) for j in range(table.shape[1])] + [c for c in (examples.groups, examples.time) if c]
-    # Copies share an identifier, so one that is mostly distinct in the table is wholly so among its distinct rows.
-    probe = slice(None, None, len(kept) // _PROBE_ROWS + 1)
-    varied = [j for j in range(table.shape[1]) if len(np.unique(columns[j].values[probe])) >= 0.3 * len(kept[probe])]
-    varied = [j for j in varied if columns[j].values.dtype.kind != "f" or np.all(~(columns[j].values[probe] % 1 > 0))]
-    identifiers = []
-    if varied and table.shape[1] > 1:
-        distinct = np.sort(np.unique(row_hashes(columns, examples.labels), return_index=True)[1])
-        identifiers = [j for j in varied if is_identifier(columns[j][distinct])]
-        kept = distinct if identifiers else kept
-
-    others = [column for j, column in enumerate(columns) if j not in identifiers]
-    kept = kept[_without_multiples(row_hashes(others, examples.labels)[kept])]
+    table, labels, kept = examples.table, examples.labels, np.arange(len(examples))
+    columns = [table.column(j) for j in range(table.shape[1])]
+    suspects = [j for j, column in enumerate(columns) if table.shape[1] > 1 and _may_name_rows(column)]
+    columns += [side for side in (examples.groups, examples.time) if side is not None]
+    hashes = row_hashes(columns, labels)
+    if suspects:
+        distinct, copies = np.unique(hashes, return_index=True, return_counts=True)[1:]
+        if identifiers := {j for j in suspects if is_identifier(columns[j][distinct])}:
+            hashes = row_hashes([column for j, column in enumerate(columns) if j not in identifiers], labels)
+            # A key that merely decides a few other columns is also distinct among distinct rows. Draws of it come
+            # in threes and fours, and the other columns do not tell its values apart.
+            if copies.max() <= 2 or len(np.unique(hashes)) >= len(distinct) / 2:
+                kept = np.sort(distinct)
+    kept = kept[_without_multiples(hashes[kept])]
     if len(kept) == len(examples):
         return examples, []
     copies = plural(len(examples) - len(kept), "row")
     return examples[kept], [f"left out {copies} that the table holds more than once, as a doubled export does"]
+
+
+def _may_name_rows(column: Column) -> bool:
+    """A quick look at some of its rows: many different values, and no fractions."""
+    values = column.values[:: len(column) // _PROBE_ROWS + 1]
+    whole = values.dtype.kind != "f" or not (values > np.floor(values)).any()
+    return whole and len(np.unique(values)) >= 0.3 * len(values)
 
 
 def _without_multiples(hashes: np.ndarray) -> np.ndarray | slice:

@@ -9,7 +9,7 @@ from rulesure.rules import RuleFigures, RuleModel
 from rulesure.rules.text import at_least, percent
 from rulesure.theory.binomial import binomial_low
 from rulesure.trust.figures import Tally
-from rulesure.trust.verdicts import Trial
+from rulesure.trust.judges import Trial
 
 _GROWTH = np.geomspace(1.2, 1e4, 100)
 

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import ndtri
 
-from rulesure.rules import RuleFigures, RuleModel
+from rulesure.rules import Condition, RuleFigures, RuleModel
 from rulesure.theory.binomial import binomial_high, binomial_low
 from rulesure.theory.hypergeometric import upper_tail
 from rulesure.trust.description import Price, price_of
 from rulesure.trust.figures import Tally
-from rulesure.trust.prospecting import Candidate
 
 _EXPECTED_STATEMENTS = 5
+_OPTIMISM = 0.2  # by chance, each further condition sheds one wrong row and gains this many standard errors
 _BASE_SHARE = _SET_SHARE = 0.1  # of delta, by description length; the rules have the rest
-CAUTIONS = (0.5, 1.5)
+
+Rules: TypeAlias = Sequence[tuple[Condition, ...]]
 
 
 class Trial(NamedTuple):
@@ -28,25 +29,30 @@ class ByHoldout:
     """Rules are fixed on one part of the table and tested on the other, sharing delta equally."""
 
     method = "holdout"
-    pays_for_digits = False
+    pays_by_length = False
+    # How far below its training precision a rule is expected to test, in standard errors. With a wanted precision,
+    # each rule is tried in up to three variants, and the widest that passes is kept.
+    caution = 0.25
+    ladder: tuple[float, ...] = (-0.75, 0.25, 1.5)
 
     def __init__(self, delta: float, ratio: float) -> None:
         """`ratio` is the number of independent held-out rows for each training row."""
         self._delta, self._ratio = delta, ratio
-        self.cautions: tuple[float, ...] = CAUTIONS
 
-    def limits(self, candidates: Sequence[Candidate], caution: float) -> np.ndarray:
-        hits, covered = np.array([(c.hits, c.covered) for c in candidates]).T
-        precision, trials = (hits + 0.5) / (covered + 1), covered * self._ratio
+    def limits(self, rules: Rules, hits: np.ndarray, covered: np.ndarray, caution: float) -> np.ndarray:
+        """The lower limits on precision to expect, from training counts."""
+        further = np.array([len(rule) - 1 for rule in rules])
+        precision, trials = np.minimum((hits + 0.5) / (covered + 1 + further), 1), covered * self._ratio
         error = np.sqrt(precision * (1 - precision) * (1 + 1 / self._ratio) / (covered + 1))
-        expected = np.clip(precision - caution * error, 0, 1)
+        expected = np.clip(precision - error * (caution + _OPTIMISM * further), 0, 1)
         return binomial_low(successes=expected * trials, trials=trials, delta=self._delta / _EXPECTED_STATEMENTS)
 
     def evidence(self, caution: float) -> tuple[float, float]:
+        """The `nats` and `term_nats` that make the search's stand-in for those limits about right."""
         z = -ndtri(self._delta / _EXPECTED_STATEMENTS) / math.sqrt(self._ratio) + caution * math.sqrt(
             1 + 1 / self._ratio
         )
-        return float(z * z / 2), 0.0
+        return float(max(z, 0) ** 2 / 2), 0.0
 
     def trials(self, model: RuleModel, tally: Tally) -> list[Trial]:
         """Each rule's guarantee, and Fisher's test of it against the rows that it does not cover."""
@@ -73,17 +79,18 @@ class ByDescription:
     """Rules are found and counted on all rows, and each pays for its length."""
 
     method = "description length"
-    pays_for_digits = True
-    cautions: tuple[float, ...] = (0.0,)
+    pays_by_length = True
+    caution = 0.0  # the limit is known exactly
+    ladder: tuple[float, ...] = (caution,)
 
     def __init__(self, delta: float, n_classes: int, n_columns: int, n_rows: int) -> None:
         """`n_classes` is how many classes are mined."""
         self._delta, self._n_classes, self._shape = delta, n_classes, (n_columns, n_rows)
         self._for_rules = delta * (1 - _BASE_SHARE - _SET_SHARE) / n_classes
 
-    def limits(self, candidates: Sequence[Candidate], caution: float) -> np.ndarray:
-        nats, spent = np.array([price_of(c.conditions, *self._shape) for c in candidates]).T
-        hits, covered = np.maximum(np.array([(c.hits, c.covered) for c in candidates]).T - spent, 0)
+    def limits(self, rules: Rules, hits: np.ndarray, covered: np.ndarray, caution: float) -> np.ndarray:
+        nats, spent = np.array([price_of(rule, *self._shape) for rule in rules]).T
+        hits, covered = np.maximum(hits - spent, 0), np.maximum(covered - spent, 0)
         return binomial_low(successes=np.minimum(hits, covered), trials=covered, delta=self._for_rules * np.exp(-nats))
 
     def evidence(self, caution: float) -> tuple[float, float]:
@@ -109,3 +116,6 @@ class ByDescription:
 
     def _prices(self, model: RuleModel) -> list[Price]:
         return [price_of(rule.conditions, *self._shape) for rule in model.rules]
+
+
+Judge: TypeAlias = ByHoldout | ByDescription

@@ -1,0 +1,148 @@
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import rulesure as rs
+from rulesure.theory import binomial_low
+from rulesure.trust import prospecting
+
+BOTH = pytest.mark.parametrize("holdout", [0.3, 0])
+
+
+@BOTH
+def test_finds_the_planted_rules_and_no_variants(loans, holdout):
+    model = rs.RuleMiner(target_class="bad", holdout=holdout).fit(*loans()).model_
+    assert sorted(rule.columns for rule in model.rules) == [("debt", "age"), ("debt", "home")]
+    X, y = loans(20_000, seed=1)
+    for rows, figures in zip(model.cover(X).T, model.certificate.rules, strict=True):
+        assert 0.7 < figures.precision_low < (y.to_numpy()[rows] == "bad").mean()
+    assert model.certificate.any_rule.recall > 0.7
+
+
+def test_figures_follow_from_the_counts(loans):
+    certificate = rs.RuleMiner(target_class="bad", confidence=0.9).fit(*loans()).certificate_
+    assert certificate.n_rows == 900
+    assert sum(figures.delta for figures in [*certificate.rules, certificate.any_rule]) <= 0.1
+    for f in certificate.rules:
+        assert f.precision_low == binomial_low(successes=f.correct, trials=f.covered, delta=f.delta)
+        assert f.coverage == f.covered / 900
+        assert f.lift == pytest.approx(f.recall / f.coverage)
+
+
+def test_a_set_answers_where_any_rule_fires(loans):
+    X, y = loans()
+    miner = rs.RuleMiner(target_class="bad").fit(X, y)
+    fires = miner.model_.cover(X).any(axis=1)
+    assert miner.predict(X).tolist() == np.where(fires, "bad", "good").tolist()
+    assert miner.predict_proba(X)[fires, 0].min() > 0.8 > 0.2 > miner.predict_proba(X)[~fires, 0].max()
+
+
+@BOTH
+def test_each_class(loans, holdout):
+    model = rs.RuleMiner(holdout=holdout).fit(*loans()).model_
+    assert {rule.label for rule in model.rules} == {"bad", "good"}
+
+
+@BOTH
+def test_a_lower_wanted_precision_buys_coverage(holdout):
+    random = np.random.default_rng(0)
+    X = random.random((20_000, 3))
+    y = random.random(20_000) < X[:, 0]
+    reach = []
+    for wanted in 0.6, 0.75, 0.9:
+        certificate = rs.RuleMiner(target_class=True, min_precision=wanted, holdout=holdout).fit(X, y).certificate_
+        assert min(figures.precision_low for figures in certificate.rules) >= wanted
+        reach.append(certificate.any_rule.coverage / (2 * (1 - wanted)))  # of the most that is that precise
+    assert min(reach) > 0.55
+
+
+def test_limits_hold(loans):
+    X, y = loans()
+    assert len(rs.RuleMiner(target_class="bad", max_rules=1).fit(X, y).model_.rules) == 1
+    short = rs.RuleMiner(target_class="bad", max_rule_length=1).fit(X, y).model_
+    assert {len(rule.columns) for rule in short.rules} == {1}
+    without = rs.RuleMiner(target_class="bad", exclude=["home", "age"]).fit(X, y).model_
+    assert {column.name for column in without.used_columns} == {"debt"}
+    for holdout in 0.3, 0:
+        wide = rs.RuleMiner(target_class="bad", min_coverage=0.25, holdout=holdout).fit(X, y).model_
+        assert min(sum(rule.counts) for rule in wide.rules) >= 0.25 * sum(wide.counts)
+
+
+def test_says_how_many_rows_would_do(loans):
+    miner = rs.RuleMiner(target_class="bad", min_precision=0.87).fit(*loans(500, seed=1))
+    assert miner.model_.rules == ()
+    assert str(miner.model_).startswith("No reliable rules for status.")
+    needed = int(miner.certificate_.findings[-1].split("about ")[1].split()[0].replace(",", ""))
+    assert 600 < needed < 30_000
+    assert rs.RuleMiner(target_class="bad", min_precision=0.87).fit(*loans(30_000)).model_.rules
+
+
+def test_says_when_more_rows_would_not(loans):
+    assert "unlikely to help" in str(rs.RuleMiner(target_class="bad", min_precision=0.99).fit(*loans()).model_)
+    constant = rs.RuleMiner().fit(np.ones((51, 2)), np.arange(51) % 2).model_
+    assert "no candidate" in str(constant)
+
+
+def test_held_out_rows_shape_no_rule(loans, monkeypatch):
+    """Scrambling them changes the test's result, never what is tested."""
+    tried = []
+    original = rs.RuleMiner._test
+    monkeypatch.setattr(
+        rs.RuleMiner, "_test", lambda self, model, *rest: tried.append(model.rules) or original(self, model, *rest)
+    )
+    X, y = loans()
+    held = np.random.default_rng(0).permutation(len(y)) < 900
+    other_X, other_y = loans(seed=5, broken=True)
+    mixed = np.where(held, np.arange(len(y)) + len(y), np.arange(len(y)))
+    for table, labels in (X, y), (pl.concat([X, other_X])[mixed], pl.concat([y, other_y])[mixed]):
+        rs.RuleMiner(target_class="bad", min_precision=0.8).fit(table, labels)
+    assert tried[0] == tried[1] != ()
+
+
+def test_weights_steer_but_are_not_evidence(loans):
+    X, y = loans()
+    weights = np.where(X["home"] == "none", 50.0, 1.0)
+    model = rs.RuleMiner(target_class="bad", max_rules=1).fit(X, y, sample_weight=weights).model_
+    assert model.certificate.n_rows == 900
+    assert model.certificate.rules[0].covered < 900
+    assert (
+        model.rules[0].conditions != rs.RuleMiner(target_class="bad", max_rules=1).fit(X, y).model_.rules[0].conditions
+    )
+    assert "whatever its weight" in str(model)
+
+
+def test_a_long_table_is_searched_in_a_sample_that_keeps_a_rare_class(monkeypatch):
+    monkeypatch.setattr(prospecting, "_SEARCHED_ROWS", 1000)
+    X = np.random.default_rng(0).random((40_000, 5))
+    y = (X[:, 1] > 0.95) & (X[:, 3] <= 0.1)
+    models = [rs.RuleMiner(target_class=True, n_jobs=n_jobs).fit(X, y).model_ for n_jobs in (1, 2)]
+    assert models[0] == models[1]
+    assert models[0].rules[0].columns == ("x1", "x3")
+    assert models[0].certificate.rules[0].precision_low > 0.7
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target_class": "fraud"}, "no class 'fraud'"),
+        ({"min_precision": 70}, "min_precision"),
+        ({"confidence": 95}, "confidence"),
+        ({"holdout": 1}, "holdout"),
+        ({"max_rules": 0}, "max_rules"),
+        ({"exclude": ["Age"]}, "did you mean 'age'"),
+    ],
+)
+def test_bad_options_are_named(loans, options, message):
+    with pytest.raises(rs.RulesureError, match=message):
+        rs.RuleMiner(**options).fit(*loans(100))
+
+
+def random_splits(estimator):
+    return {"check_sample_weight_equivalence_on_dense_data": "a weight is not evidence, and a repeated row is"}
+
+
+@pytest.mark.filterwarnings("ignore::rulesure.errors.Notice")
+@parametrize_with_checks([rs.RuleMiner(), rs.CertifiedClassifier()], expected_failed_checks=random_splits)
+def test_estimator_checks(estimator, check):
+    check(estimator)
