@@ -44,6 +44,7 @@ class Threads:
             return [function(item) for item in items]
         queue = list(enumerate(items))[::-1]
         results: dict[int, Result] = {}
+        errors: dict[int, Exception] = {}
 
         def drain() -> None:
             try:
@@ -52,7 +53,11 @@ class Threads:
                         position, item = queue.pop()
                     except IndexError:
                         return
-                    results[position] = function(item)
+                    try:
+                        results[position] = function(item)
+                    except Exception as error:
+                        errors[position] = error
+                        return
             finally:
                 queue.clear()  # an error or Ctrl-C stops the other threads too
 
@@ -61,4 +66,6 @@ class Threads:
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+        if errors:
+            raise errors[min(errors)]  # the one that a single thread would have met
         return [results[position] for position in range(len(results))]

@@ -11,6 +11,7 @@ import polars as pl
 from rulesure._text import plural
 from rulesure.errors import Notice, RulesureError
 from rulesure.table import find_column
+from rulesure.table.files import frame_of
 
 
 def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Series]:
@@ -18,12 +19,11 @@ def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Ser
     if frame.height == 0:
         raise RulesureError("the table has no rows")
     labels = frame.get_column(find_column(frame.columns, target))
-    features = pl.DataFrame([column for column in frame if column.name != target])
+    features = frame_of(column for column in frame if column.name != target)
     if features.width == 0:
         raise RulesureError(f"the table has no column besides the target {target!r}")
-    labelled = (
-        labels.alias("").is_not_null() if not labels.dtype.is_float() else labels.alias("").fill_nan(None).is_not_null()
-    )
+    nameless = labels.alias("")  # Polars would read a name like ^a$ as a pattern
+    labelled = (nameless.fill_nan(None) if labels.dtype.is_float() else nameless).is_not_null()
     if not labelled.any():
         raise RulesureError(f"the target {target!r} is empty in every row")
     if labelled.all():

@@ -14,6 +14,7 @@ from rulesure.rules.scoring import cut_off
 from rulesure.rules.syntax import MAX_TEXT
 from rulesure.table import Value, cells
 from rulesure.table.column import spell
+from rulesure.table.files import frame_of
 
 # What a spreadsheet would run. A bare sign or a signed number it only shows.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
@@ -25,7 +26,7 @@ def typed_for(model: RuleModel, frame: pl.DataFrame, *, target: str | None = Non
     With a `target`, so are the labels and the model's other columns, by which it recognises its own table.
     """
     if not model.named_columns and not {column.name for column in model.columns} <= set(frame.columns):
-        return pl.DataFrame([cells.infer(column) if column.dtype == pl.String else column for column in frame])
+        return frame_of(cells.infer(column) if column.dtype == pl.String else column for column in frame)
     listed: dict[str, list[Value]] = defaultdict(list)
     for rule in model.rules:
         for condition in rule.conditions:
@@ -48,7 +49,7 @@ def typed_for(model: RuleModel, frame: pl.DataFrame, *, target: str | None = Non
             )
         return column if target is None else cells.infer(column, strict=False)
 
-    return pl.DataFrame([typed(column) for column in frame])
+    return frame_of(map(typed, frame))
 
 
 def scored(
@@ -65,7 +66,7 @@ def scored(
     ]
     suffixes = ("" if number == 1 else f"_{number}" for number in range(1, frame.width + 2))
     suffix = next(s for s in suffixes if not {column.name + s for column in added} & set(frame.columns))
-    return frame.hstack([column.alias(column.name + suffix) for column in added])
+    return frame_of([*frame, *(column.alias(column.name + suffix) for column in added)])
 
 
 def read_rules(path: str | os.PathLike[str]) -> str | None:

@@ -6,6 +6,7 @@ date, datetime      int64 days or microseconds from 1970 the `missing` mask
 category, boolean   integer positions in `levels`        -1
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
 
@@ -56,3 +57,11 @@ def spell(value: Value) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value)
+
+
+def spell_parsed(text: str) -> str:
+    """How text is spelled once it has been read as a number or a boolean: '007' as 7, and 'True' as true."""
+    for number in int, float:
+        with suppress(ValueError):
+            return spell(number(text))
+    return text.lower()

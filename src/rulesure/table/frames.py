@@ -3,7 +3,7 @@
 import datetime
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -29,24 +29,32 @@ def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | No
 
     if _is_from("pandas", data):
         series = [(str(name), values) for name, values in data.items()]
+    elif _is_from("pyarrow", data):
+        series = list(zip(data.column_names, data.columns, strict=True))
     else:
         import polars as pl
 
         data = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data)
         series = [(values.name, values) for values in data]
     series = [(name, values) for name, values in series if only is None or name in only]
-    for name, count in Counter(name for name, _ in series).items():
-        if count > 1:
-            raise RulesureError(f"{count} columns are named {name!r}; give each a name of its own")
+    check_names(name for name, _ in series)
     columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= _THREADED_ROWS)
     return Table(columns, len(data))
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise RulesureError(f"{count} columns are named {name!r}; give each a name of its own")
 
 
 def as_column(name: str, data: Any) -> Column:
     """Any one-dimensional data as a `Column`."""
     if _is_from("pandas", data) and hasattr(data, "array"):
         return _from_pandas(name, data)
-    if _is_from("polars", data) or _is_from("pyarrow", data):
+    if _is_from("pyarrow", data):
+        return _from_arrow(name, data)
+    if _is_from("polars", data):
         return _from_polars(name, data)
     return _from_numpy(name, as_array(data))
 
@@ -69,7 +77,10 @@ def column_names(data: Any) -> list[str] | None:
 
 def as_array(data: Any) -> np.ndarray:
     if isinstance(data, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(data), np.nan if data.dtype.kind == "f" else None, data.data)  # type: ignore[arg-type]
+        if data.dtype.names:
+            return data  # read a field at a time
+        gap = np.array(None, data.dtype if data.dtype.kind in "fmM" else object)
+        return np.where(np.ma.getmaskarray(data), gap, data.data)
     try:
         array = np.asarray(data)
     except ValueError as error:
@@ -85,7 +96,7 @@ def _is_from(library: str, data: Any) -> bool:
 
 def _from_array(array: np.ndarray) -> Table:
     if array.dtype.names and array.ndim == 1:
-        return Table([_from_numpy(name, array[name]) for name in array.dtype.names], len(array))
+        return Table([as_column(name, array[name]) for name in array.dtype.names], len(array))
     if array.ndim != 2:
         raise RulesureError(
             f"expected a table of rows and columns, got {array.ndim} dimension(s). Reshape your data: "
@@ -96,6 +107,8 @@ def _from_array(array: np.ndarray) -> Table:
 
 
 def _from_numpy(name: str, values: np.ndarray, missing: np.ndarray | None = None) -> Column:
+    if values.ndim != 1:
+        raise RulesureError(f"column {name!r} holds arrays; a cell must be a number, a date or text")
     match values.dtype.kind:
         case "f":
             return Column(name, "number", values if missing is None else np.where(missing, np.nan, values))
@@ -126,7 +139,7 @@ def _from_pandas(name: str, series: Any) -> Column:
     if isinstance(dtype, pd.CategoricalDtype):
         return _categories(name, array.codes, dtype.categories.tolist(), ranked=dtype.ordered)
     if isinstance(dtype, pd.ArrowDtype):
-        return _from_polars(name, array.__arrow_array__())
+        return _from_arrow(name, array.__arrow_array__())
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _from_numpy(name, array.tz_convert(None).to_numpy())
     if isinstance(dtype, pd.PeriodDtype):
@@ -137,10 +150,21 @@ def _from_pandas(name: str, series: Any) -> Column:
     return _from_distinct(name, codes, list(distinct))
 
 
+def _from_arrow(name: str, data: Any) -> Column:
+    if not hasattr(data.type, "ordered"):
+        return _from_polars(name, data)
+    # Polars would drop a dictionary's order, and take one of numbers for the numbers themselves.
+    array = data.combine_chunks() if hasattr(data, "chunks") else data
+    codes, levels = array.indices.cast("int32").fill_null(-1).to_numpy(), array.dictionary.to_pylist()
+    if None in levels or len(set(levels)) < len(levels):
+        return _from_polars(name, data)
+    return _categories(name, codes, levels, ranked=data.type.ordered)
+
+
 def _from_polars(name: str, data: Any) -> Column:
     import polars as pl
 
-    series = data if isinstance(data, pl.Series) else pl.Series(data)
+    series = (data if isinstance(data, pl.Series) else pl.Series(data)).alias("")  # or ^a$ is read as a pattern
     dtype = series.dtype
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         if dtype != pl.Enum:
@@ -154,8 +178,8 @@ def _from_polars(name: str, data: Any) -> Column:
     if dtype.is_nested() or dtype == pl.Binary:
         raise RulesureError(f"column {name!r} holds {dtype} values; a cell must be a number, a date or text")
     if dtype == pl.Time:
-        series = series.cast(pl.Int64) / 1e9
-    elif dtype in (pl.Decimal, pl.Null, pl.Int128, pl.UInt128):
+        return _from_numpy(name, series.cast(pl.Int64).to_numpy() / 1e9)
+    if dtype in (pl.Decimal, pl.Null, pl.Int128, pl.UInt128):
         series = series.cast(pl.Float64)
     elif series.has_nulls() and (dtype.is_integer() or dtype == pl.Boolean):
         return _from_numpy(name, series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
@@ -187,14 +211,14 @@ def _from_distinct(name: str, codes: np.ndarray, distinct: list[Any]) -> Column:
 
     if types and all_are(bool, np.bool_):
         return _from_numpy(name, gather(bool, False, bool), codes < 0)
+    if types and all_are(datetime.timedelta, np.timedelta64):  # NumPy's counts as an integer
+        return _from_numpy(name, gather(np.timedelta64, None, "timedelta64[us]"))
     if types and all_are(Integral) and max(map(abs, present)) < 2**63:
         return _from_numpy(name, gather(int, 0, np.int64), codes < 0)
     if all_are(Real, Decimal):
         return _from_numpy(name, gather(float, np.nan, np.float64))
     if all_are(datetime.date, np.datetime64):
         return _from_numpy(name, gather(_in_utc, None, TIME_UNITS["date" if types == {datetime.date} else "datetime"]))
-    if all_are(datetime.timedelta):
-        return _from_numpy(name, gather(datetime.timedelta.total_seconds, np.nan, np.float64))
     if all_are(datetime.time):
         return _from_numpy(name, gather(_seconds_from_midnight, np.nan, np.float64))
     return _categories(name, codes, present)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import TIME_UNITS, Column, Value, spell
+from rulesure.table.column import TIME_UNITS, Column, Value, spell, spell_parsed
 from rulesure.table.frames import as_array, as_column, is_frame
 
 MAX_CLASSES = 1000
@@ -43,12 +43,13 @@ def as_labels(y: Any) -> Labels:
         return y
     name = getattr(y, "name", None) or None
     title = "the target" if name is None else f"the target {name!r}"
-    if y is None or is_frame(y) or (not hasattr(y, "null_count") and np.ndim(y) != 1):
+    y = y if hasattr(y, "to_numpy") else as_array(y)
+    if is_frame(y) or getattr(y, "ndim", 1) != 1:
         raise RulesureError("y should be a 1d array: one label a row")
     if isinstance(y, np.ndarray) and y.dtype.kind == "U":
         classes, codes = _factorise(y)
     else:
-        classes, codes = _classes_of(as_column("y", y if hasattr(y, "to_numpy") else as_array(y)), title)
+        classes, codes = _classes_of(as_column("y", y), title)
     if len(classes) > MAX_CLASSES or (len(codes) > 50 and len(classes) > 0.9 * len(codes)):
         raise RulesureError(
             f"{title} has {len(classes):,} different values in {len(codes):,} rows, so it looks continuous or like an "
@@ -59,10 +60,10 @@ def as_labels(y: Any) -> Labels:
 
 def find_class(classes: Sequence[Value], wanted: Any) -> int:
     """The position of a class as somebody typed it: 1 finds 1.0 and '1', and 'Bad ' may find 'bad'."""
-    names, typed = (
-        [spell(label) for label in classes],
-        spell(wanted.item() if isinstance(wanted, np.generic) else wanted),
-    )
+    names = [spell(label) for label in classes]
+    typed = spell(wanted.item() if isinstance(wanted, np.generic) else wanted)
+    if not isinstance(classes[0], str):
+        typed = spell_parsed(typed)
     if typed in names:
         return names.index(typed)
     near = [position for position, name in enumerate(names) if name.strip().casefold() == typed.strip().casefold()]
