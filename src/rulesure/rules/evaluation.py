@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from rulesure.errors import RulesureError
 from rulesure.rules.rule import COMPARISONS, MEMBERSHIPS, Condition, Record
 from rulesure.table import Column, Kind, find_column
-from rulesure.table.column import MISSING_WORDS, TIME_UNITS, spell
+from rulesure.table.column import MISSING_WORDS, TIME_UNITS, spell, spell_parsed
 
 Test = Callable[[slice], np.ndarray]
 
 _COMPARE = {"<=": operator.le, "<": operator.lt, ">": operator.gt, ">=": operator.ge}
+_MOMENT = re.compile(r"\d{4,5}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?", re.ASCII)
 _MICROSECONDS_A_DAY = 86_400_000_000
 
 
@@ -48,13 +50,7 @@ def check_condition(condition: Condition, kinds: Mapping[str, Kind]) -> None:
 
 def _is_moment(text: str) -> bool:
     try:
-        return (
-            text[:4].isdigit()
-            and text.count("-") == 2
-            and not text.endswith("Z")
-            and "+" not in text
-            and not np.isnat(np.datetime64(text, "us"))
-        )
+        return bool(_MOMENT.fullmatch(text)) and not np.isnat(np.datetime64(text, "us"))
     except ValueError:
         return False
 
@@ -95,6 +91,8 @@ def prepare(condition: Condition, column: Column) -> Test:
     values, negated = column.values, condition.operator == "not in"
     if column.is_nominal:
         listed = set(map(spell, condition.value))  # type: ignore[arg-type]
+        if column.levels and not isinstance(column.levels[0], str):
+            listed = set(map(spell_parsed, listed))
         passes = np.array([*((spell(level) in listed) != negated for level in column.levels), condition.or_missing])
         return lambda rows: passes.take(values[rows], mode="wrap")
 

@@ -1,7 +1,6 @@
 """A fitted model as plain data. Prediction, text and JSON all derive from it."""
 
 import hashlib
-import math
 import os
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,7 +10,7 @@ import numpy as np
 from rulesure.errors import RulesureError
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.evaluation import ColumnType, check_condition
-from rulesure.rules.rule import Record, Rule
+from rulesure.rules.rule import MAX_COUNT, Record, Rule
 from rulesure.rules.scoring import Scorer, SetScorer, VoteScorer, cut_off
 from rulesure.rules.source import Source
 from rulesure.table.column import Value, spell
@@ -52,11 +51,13 @@ class RuleModel(Record, frozen=True, kw_only=True):
         n_classes, kinds = len(self.classes), {column.name: column.kind for column in self.columns}
         if n_classes < 2 or len(set(map(spell, self.classes))) < n_classes or len(set(map(type, self.classes))) > 1:
             raise RulesureError("a model needs two or more different classes of one type")
+        if any(type(label) is int and not -(2**63) <= label < 2**64 for label in self.classes):
+            raise RulesureError("a class is a whole number of more than 64 bits")
         if len(kinds) < len(self.columns):
             raise RulesureError("two of the model's columns have one name")
         for name, least in ("bias", -1e6), ("counts", 0), ("otherwise_counts", 0), ("class_weights", 1e-300):
             numbers = getattr(self, name)
-            if numbers is not None and (len(numbers) != n_classes or not all(least <= n < math.inf for n in numbers)):
+            if numbers is not None and (len(numbers) != n_classes or not all(least <= n < MAX_COUNT for n in numbers)):
                 raise RulesureError(f"{name} must hold one finite number a class, none below {least:g}")
         classes = set(self.classes)
         if self.kind == "vote" and (self.bias is None or max(self.bias) > 1e6):

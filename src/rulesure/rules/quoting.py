@@ -23,8 +23,9 @@ def quote_value(value: Value) -> str:
 
 @cache
 def _keywords() -> frozenset[str]:
-    from sqlglot import Dialect, Tokenizer
+    from sqlglot import Dialect, Parser, Tokenizer
 
     reserved = (Dialect.get_or_raise(name).generator_class.RESERVED_KEYWORDS for name in ("mysql", "redshift"))
     unlisted = ["AUTOINCREMENT", "NOTHING", "NOTNULL", "RAISE", "RETURNING", "TRANSACTION"]  # SQLite's
-    return frozenset(word.upper() for word in set(Tokenizer.KEYWORDS).union(*reserved, unlisted))
+    words = set(Tokenizer.KEYWORDS).union(Parser.NO_PAREN_FUNCTION_PARSERS, *reserved, unlisted)
+    return frozenset(word.upper() for word in words)

@@ -1,6 +1,6 @@
 """Conditions and rules. A rule prints as the SQL `WHERE` clause that selects exactly the rows it covers."""
 
-import math
+import sys
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -12,6 +12,7 @@ from rulesure.table.column import Value
 Operator: TypeAlias = Literal["<=", "<", ">", ">=", "in", "not in", "is null", "is not null"]
 COMPARISONS = ("<=", "<", ">", ">=")
 MEMBERSHIPS = ("in", "not in")
+MAX_COUNT = 1e30
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,9 +29,9 @@ class Condition(Record, frozen=True):
 
     def __post_init__(self) -> None:
         if self.operator in COMPARISONS:
-            fits = type(self.value) in (int, str) or (isinstance(self.value, float) and math.isfinite(self.value))
+            fits = not isinstance(self.value, bool) and _is_value(self.value)
         elif self.operator in MEMBERSHIPS:
-            fits = isinstance(self.value, tuple) and len(self.value) > 0
+            fits = isinstance(self.value, tuple) and len(self.value) > 0 and all(map(_is_value, self.value))
         else:
             fits = self.operator in ("is null", "is not null") and self.value is None and not self.or_missing
         if not fits:
@@ -53,6 +54,8 @@ class Rule(Record, frozen=True):
             raise RulesureError("a rule needs at least one condition")
         if not 0 <= self.weight <= 1e6:
             raise RulesureError(f"a rule's weight must be between 0 and a million, not {self.weight}")
+        if not all(0 <= count < MAX_COUNT for count in self.counts):
+            raise RulesureError("a rule's counts must be finite, and none negative")
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -60,6 +63,11 @@ class Rule(Record, frozen=True):
 
     def __str__(self) -> str:
         return conjunction_text(self.conditions)
+
+
+def _is_value(value: object) -> bool:
+    """Text, a boolean or a finite number, of Python's own types: NumPy's would print as `np.float64(1.5)`."""
+    return type(value) in (str, bool) or (type(value) in (int, float) and abs(value) <= sys.float_info.max)  # type: ignore[arg-type]
 
 
 def conjunction_text(conditions: tuple[Condition, ...]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulesure.errors import RulesureError
-from rulesure.rules.evaluation import ColumnType, check_condition
+from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.model import RuleModel
 from rulesure.rules.quoting import quote_value
 from rulesure.rules.rule import Rule
@@ -81,8 +81,6 @@ def edit(model: RuleModel, text: str, target_class: Value | None = None) -> Rule
                 otherwise = label
             else:
                 conditions = parse_where(clause, kinds)
-                for condition in conditions:
-                    check_condition(condition, kinds)
                 rules.append(
                     Rule(conditions, label, 1.0 if weight is None else weight, known.get((conditions, label), ()))
                 )

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
+import numpy as np
 import sqlglot
 from msgspec.structs import replace
 from sqlglot import exp
 
 from rulesure.errors import RulesureError
+from rulesure.rules.evaluation import check_condition
 from rulesure.rules.rule import COMPARISONS, Condition, Operator
 from rulesure.table import Kind, Value, find_column
 
@@ -37,16 +40,19 @@ def parse_where(clause: str, kinds: Mapping[str, Kind]) -> tuple[Condition, ...]
         raise RulesureError(f"cannot read {clause[:80]!r}; {hint}") from error
     merged: dict[object, Condition] = {}
     for condition in conditions:
-        is_bound = condition.operator in COMPARISONS and not isinstance(condition.value, str)
+        check_condition(condition, kinds)
+        is_bound = condition.operator in COMPARISONS
         key = (condition.column, condition.operator[0]) if is_bound else condition
         merged[key] = _tighter(merged[key], condition) if is_bound and key in merged else condition
     return tuple(merged.values())
 
 
 def _tighter(first: Condition, second: Condition) -> Condition:
-    sign = 1 if first.operator[0] == "<" else -1
-    tighter = min(first, second, key=lambda bound: (sign * bound.value, len(bound.operator)))  # type: ignore[operator]
-    return replace(tighter, or_missing=first.or_missing and second.or_missing)
+    def slack(bound: Condition) -> tuple[Any, int]:
+        limit: Any = np.datetime64(bound.value, "us").astype(int) if isinstance(bound.value, str) else bound.value
+        return limit if bound.operator[0] == "<" else -limit, len(bound.operator)
+
+    return replace(min(first, second, key=slack), or_missing=first.or_missing and second.or_missing)
 
 
 def _conjunction(node: exp.Expr, kinds: Mapping[str, Kind]) -> Iterator[Condition]:
