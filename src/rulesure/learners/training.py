@@ -1,5 +1,6 @@
 """What every learner starts from: a checked table, its labels and weights, and its bins."""
 
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from rulesure.search.binning import Binned, bin_table, fine_shares
 from rulesure.search.screening import drop_identifiers, find_leaks
 from rulesure.table.examples import Examples, as_examples
 from rulesure.table.labels import Labels, find_class
+
+_WEIGHT_RANGE = 1e15  # of a row, and its inverse of a class: beyond, sums of weights lose whole rows
 
 
 def as_training_examples(X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Examples:
@@ -71,12 +74,18 @@ def prepare(
     class_weights = _class_weights(class_weight, labels, counts)
     if class_weights is not None:
         weights = class_weights[labels.codes] * (1.0 if weights is None else weights)
+    if weights is not None:
+        totals = np.bincount(labels.codes, weights, len(counts))[counts > 0]
+        if weights.max() > _WEIGHT_RANGE or totals.min() < 1 / _WEIGHT_RANGE:
+            raise RulesureError("the weights are too large or too small to count as rows; scale them to a mean of 1")
     total = len(labels) if weights is None else weights.sum()
     binned = bin_table(examples.table, weights, fine_shares(total) if shares is None else shares, threads, seed)
     training = Training(examples, binned, np.empty(0) if weights is None else np.array(weights), class_weights, counts)
 
     if total < 0.1 * len(labels):
         training.warn(f"the weights add up to {total:.3g}, and count as that many rows; scale them to a mean of 1")
+    if alike := _spelled_alike(labels.classes.tolist()):
+        training.warn(f"{alike[0]!r} and {alike[1]!r} count as two classes; if they are one, spell them the same way")
     if identifiers := drop_identifiers(binned):
         reason = "it looks like an identifier" if len(identifiers) == 1 else "they look like identifiers"
         training.warn(f"left out {_listed(identifiers)}: {reason}")
@@ -86,6 +95,17 @@ def prepare(
             "leave out any column that is not known at the time of prediction"
         )
     return training
+
+
+def _spelled_alike(classes: list[Any]) -> tuple[str, str] | None:
+    """Two labels that differ only in case, in Unicode form, or by spaces or a full stop at an end."""
+    seen: dict[str, str] = {}
+    for label in classes:
+        if isinstance(label, str) and len(key := unicodedata.normalize("NFKC", label).casefold().strip(" .")) > 1:
+            if key in seen:
+                return seen[key], label
+            seen[key] = label
+    return None
 
 
 def _listed(names: list[str]) -> str:

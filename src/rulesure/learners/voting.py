@@ -110,6 +110,7 @@ class RuleVotingClassifier(RuleClassifier):
                         break
                 booster.finish()
                 stages = booster.stages
+            show(settings.max_terms)
 
         self._stages = Stages(training, stages)
         self.stage_sizes_ = self._stages.sizes

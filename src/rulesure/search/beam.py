@@ -70,7 +70,7 @@ class BeamSearch:
             score, count = value / (1 + shape.length_cost * level), min(size, shape.width)
             if size and score > best * (1 + 1e-9):
                 best, best_level = score, level + 1
-            if not size or score < shape.patience * best:
+            if not size or (shape.patience and score < shape.patience * best):
                 break
         return self._found(best_level, 0) if best_level else None
 

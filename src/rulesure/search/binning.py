@@ -8,6 +8,7 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.search.quantiles import N_CODES, assign_codes, find_edges
+from rulesure.search.sampling import spaced_rows
 from rulesure.search.terms import FIRST_LISTED_CODE, MISSING_CODE, UNLISTED_CODE, Bins
 from rulesure.table import Column, Table, Value
 from rulesure.table.column import spell
@@ -60,6 +61,12 @@ def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, thre
     if ordered:
         edges, census[ordered] = _edges(numeric, ordered, weights, shares, threads, seed)
         extremes = dict(zip(ordered, _assign(numeric, ordered, edges, codes, threads), strict=True))
+        if n_rows > QUANTILE_ROWS:
+            # Where each sampled value has its own bin, so does a lower one that the sample missed: a rare 0 among 1s.
+            for edge, j in zip(edges, ordered, strict=True):
+                if census[j, 1] < len(shares) and extremes[j][1, 0] < edge[0] < np.inf:
+                    edge[:] = [np.nextafter(edge[0], -np.inf), *edge[:-1]]
+                    extremes[j] = _assign(numeric, [j], edge[None], codes, threads)[0]
         sizes[ordered] = (edges < np.inf).sum(axis=1) + 2
 
     def bin_categories(j: int) -> None:
@@ -99,10 +106,8 @@ def _edges(
     rows: np.ndarray | slice = slice(None)
     n_rows = len(table)
     if len(table) > QUANTILE_ROWS:
-        n_rows = QUANTILE_ROWS // 2  # one from each of this many equal stretches of the table
-        rows = ((np.arange(n_rows) + np.random.default_rng(seed).random(n_rows)) * (len(table) / n_rows)).astype(
-            np.intp
-        )
+        n_rows = QUANTILE_ROWS // 2
+        rows = spaced_rows(len(table), n_rows, seed)
     edges, census = np.empty((len(columns), N_CODES)), np.empty((len(columns), 2), np.int64)
 
     def cut(part: slice) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 
 from rulesure._compiled import kernel
 from rulesure.search.binning import Binned
-from rulesure.search.terms import MISSING_CODE, Bins
+from rulesure.search.sampling import spaced_rows
+from rulesure.search.terms import MISSING_CODE, gather
 from rulesure.table.identity import is_identifier
 
 _LEAST_ROWS = 30  # fewer say nothing about a column
@@ -34,32 +35,34 @@ def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
     """The columns whose bins alone all but settle the class."""
     if len(labels) < 2 * _LEAST_ROWS:
         return []
-    step = len(labels) // _SCREENED_ROWS + 1
-    counts = np.bincount(labels[::step], minlength=n_classes)
+    codes = binned.bins.codes
+    if (step := len(labels) // _SCREENED_ROWS + 1) > 1:
+        size = len(labels) // step  # stretches of whole rows, so that none is drawn twice and predicts itself
+        rows = spaced_rows(size * step, size, 0).astype(np.uint32)
+        codes, labels = gather(codes, rows), labels[rows]
+    counts = np.bincount(labels, minlength=n_classes)
     prior = counts / counts.sum()
     allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))
     leaks = np.empty(len(binned.census), bool)
-    _mark_leaks(binned.bins, labels, step, prior, allowed, leaks)
+    _mark_leaks(codes, labels, prior, allowed, leaks)
     return [binned.table.sources[j].name for j in leaks.nonzero()[0].tolist()] if allowed > 1 else []
 
 
 @kernel
-def _mark_leaks(
-    bins: Bins, labels: np.ndarray, step: int, prior: np.ndarray, allowed: float, leaks: np.ndarray
-) -> None:
-    """Mark the columns whose bins predict every `step`-th label with a total log loss below `allowed`.
+def _mark_leaks(table: np.ndarray, labels: np.ndarray, prior: np.ndarray, allowed: float, leaks: np.ndarray) -> None:
+    """Mark the columns whose bins predict the labels with a total log loss below `allowed`.
 
     Each row is predicted from the others in its bin, so that small bins gain nothing by chance.
     """
     counts, sizes = np.empty((256, len(prior)), np.int32), np.empty(256, np.int32)
     for column in range(len(leaks)):
-        codes, loss = bins.codes[column], 0.0
-        for row in range(0, len(labels), step):
+        codes, loss = table[column], 0.0
+        for row in range(len(labels)):
             counts[codes[row], labels[row]] = sizes[codes[row]] = 0
-        for row in range(0, len(labels), step):
+        for row in range(len(labels)):
             counts[codes[row], labels[row]] += 1
             sizes[codes[row]] += 1
-        for row in range(0, len(labels), step):
+        for row in range(len(labels)):
             loss -= np.log((counts[codes[row], labels[row]] - 1 + 0.1 * prior[labels[row]]) / (sizes[codes[row]] - 0.9))
             if loss > allowed:
                 break

@@ -15,6 +15,8 @@ def shortest_decimal(low: float, high: float) -> int | float:
     middle, threshold = low / 2 + high / 2, low
     if low <= 0 < high:
         return 0
+    if low >= high:  # the greatest float, beside infinity
+        return low
     # The gap holds a multiple of its own order of magnitude, and at most one of the next.
     coarse = -1 - math.floor(math.log10(high - low))
     for value, places in (middle, coarse), (low, coarse), (middle, coarse + 1), (low, coarse + 1), (middle, coarse + 2):
