@@ -3,6 +3,7 @@
 Commands import the library inside their functions, so that `--help` loads neither Numba nor scikit-learn.
 """
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -43,10 +44,14 @@ def run(arguments: Sequence[str]) -> int:
             _tell("error", error)
         except OSError as error:
             _tell("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        except MemoryError:
+            _tell("error", "there is not enough memory for this table with these options")
     return 2
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for what the terminal's encoding lacks
     sys.exit(run(sys.argv[1:]))
 
 

@@ -13,11 +13,11 @@ def show(
 ) -> None:
     """Print a saved model and its certificate."""
     from rulesure.report.models import write_model
-    from rulesure.report.terminal import write
+    from rulesure.report.terminal import write_data
     from rulesure.rules import load
 
     loaded = load(model)
     if rules and not as_json:
-        write(*loaded.to_text().removesuffix("\n").split("\n"))
+        write_data(loaded.to_text())
     else:
         write_model(loaded, as_json=as_json, next_rows=next_rows)

@@ -6,17 +6,28 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from rulesure._text import printable, tabulate
+from rulesure.errors import RulesureError
 
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["tabulate", "tell", "write", "write_frame", "write_json"]
+__all__ = ["tabulate", "tell", "write", "write_data", "write_frame", "write_json"]
 
 
 def write(*lines: str) -> None:
     """Write lines to standard output."""
     for line in lines:
         print(printable(line))
+    sys.stdout.flush()  # so that a closed pipe is met now, and not as Python exits
+
+
+def write_data(text: str) -> None:
+    """Write what a program will read. A pipe or a file gets it exactly, in UTF-8; a terminal gets it made printable."""
+    if sys.stdout.isatty():
+        write(*text.removesuffix("\n").split("\n"))
+    else:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
 
 
 def tell(message: object) -> None:
@@ -27,13 +38,14 @@ def tell(message: object) -> None:
 def write_json(result: Any) -> None:
     """Write dictionaries, dataclasses and NumPy values to standard output as JSON. NaN becomes null."""
     encoded = msgspec.json.encode(result, enc_hook=lambda value: value.tolist())
-    print(msgspec.json.format(encoded).decode())
+    write_data(msgspec.json.format(encoded).decode() + "\n")
 
 
 def write_frame(frame: "pl.DataFrame", *, as_json: bool) -> None:
-    """Write a table to standard output. Only a terminal gets its control characters escaped; a pipe gets the data."""
-    text = frame.write_json() + "\n" if as_json else frame.write_csv()
-    if sys.stdout.isatty():
-        write(*text.removesuffix("\n").split("\n"))
-    else:
-        sys.stdout.write(text)
+    """Write a table to standard output."""
+    from polars.exceptions import PolarsError
+
+    try:
+        write_data(frame.write_json() + "\n" if as_json else frame.write_csv())
+    except PolarsError as error:
+        raise RulesureError(f"cannot print the table: {str(error).splitlines()[0]}; write a Parquet file") from error
