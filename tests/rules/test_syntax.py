@@ -142,7 +142,8 @@ def test_a_bad_rule_is_named(text, message):
         parse(text)
 
 
-WORDS = """age amount city opened member seen t.age "age" * AND AND OR NOT IN IS NULL BETWEEN TRUE ELSE DATE CAST AS LIKE
+WORDS = """age amount city opened member seen t.age "age" * AND AND OR NOT IN IS NULL BETWEEN TRUE ELSE DATE CAST AS
+    LIKE
     SELECT FROM CASE WHEN INTERVAL ANY ( ( ) ) [ ] { } , < <= > = <> == - + -> :: ; . ? @ $ ' " 'Oslo' '2023-01-01' ''
     1 2.5 1e 1e999 0x1F 1_0 ² ٣ 99999999999999999999999 bad good +1 -1 +1e999 /* */ # \\ \0"""
 
