@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint peers
 
 demo: $(VENV)/installed
 	$(BIN)/rulesure fit examples/thyroid.csv --target diagnosis
@@ -16,6 +16,8 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+peers: .venv-peers/bin/python
+
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
@@ -26,3 +28,7 @@ $(VENV)/installed: pyproject.toml | $(BIN)/pip
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/installed
+
+.venv-peers/bin/python: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet -r $<

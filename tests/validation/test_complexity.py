@@ -241,3 +241,16 @@ def test_scikit_learns_estimator_checks():
     with warnings.catch_warnings(action="ignore"):
         results = check_estimator(found, on_fail=None)
     assert {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"} == {}
+
+
+def test_slack_gives_up_a_share_of_the_gain_for_a_simpler_model():
+    X = np.random.default_rng(0).random((600, 3))
+    y = X.sum(axis=1) > 1.5
+    boosting = GradientBoostingClassifier(max_depth=1, learning_rate=0.5, random_state=0)
+    strict, slack = (
+        ComplexitySearch(boosting, param_name="n_estimators", values=range(1, 41), slack=share).fit(X, y)
+        for share in (0, 0.1)
+    )
+    curve = strict.curves_["cv"]
+    assert strict.best_index_ == curve.argmin()
+    assert slack.best_index_ == np.argmax(curve[0] - curve >= 0.9 * (curve[0] - curve.min())) < strict.best_index_

@@ -210,7 +210,7 @@ def length(
 ) -> None:
     """The train rows that keep the gap within eps."""
     given: dict[str, Any] = {"capacity": capacity, "eps": eps, "eta": eta, "formula": formula}
-    label = "estimate" if formula == "published_table" else "guarantee"
+    label = "guarantee" if formula == "vc" else "estimate"  # the search for "exact" is tested, not proved
     title = f"Train rows for {_event(eps)} <= {_typed(eta)}"
     _answer(json, given, _count("length", title, rs.theory.sufficient_length(**given), label))
 

@@ -89,7 +89,7 @@ class TopRules(Sequence[ScoredRule]):
         )
 
     def to_model(self) -> RuleModel:
-        """The rules as a set, which answers `target_class` where any fires. It can be certified, saved and exported."""
+        """The rules as a set, which answers `target_class` where any fires. It can be certified and saved."""
         table, examples = self._table, self._examples
         otherwise = likeliest_other(table["classes"], table["counts"], {self.target_class})
         model = RuleModel(kind="set", rules=tuple(scored.rule for scored in self), otherwise=otherwise, **table)

@@ -17,6 +17,7 @@ from rulesure.trust.notices import conclude
 from rulesure.trust.rows import collapse_copies, hold_out
 from rulesure.validation.complexity import ComplexitySearch
 
+_SLACK = 0.01  # the last hundredth of the gain in log loss often takes half of the rules
 _ROWS_TO_CHOOSE_SIZE = 20_000  # once this many have been scored, the other folds are skipped
 
 
@@ -92,6 +93,7 @@ class CertifiedClassifier(RuleClassifier):
             learner,
             param_name=learner.stage_parameter,
             values=sizes,
+            slack=_SLACK,
             enough_rows=_ROWS_TO_CHOOSE_SIZE,
             random_state=seed,
         )

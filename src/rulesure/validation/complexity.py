@@ -11,10 +11,11 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from rulesure._arguments import check_weights, share, whole_number
 from rulesure.errors import RulesureError
 from rulesure.validation.family import Family
 from rulesure.validation.folds import PairedLosses, draw_folds
-from rulesure.validation.inputs import check_weights, count_rows, encode, indexable, whole_number
+from rulesure.validation.inputs import count_rows, encode, indexable
 
 _ROUNDING = 1e-12  # losses this close, relatively, are tied
 
@@ -49,6 +50,8 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         or a regressor's squared error. "srm" and "mdl" take the least bound on the test error. Ties go to the simpler.
     cv : int, a scikit-learn splitter, or a list of (train, test) row numbers
         The number of shuffled folds, which keep groups whole and spread each class evenly.
+    slack : float
+        Under "cv", the share of the best value's gain over the simplest that may be given up for a simpler model.
     enough_rows : int or None
         Skip the remaining folds once this many held-out rows (or groups) have been scored.
     capacity, bits : a sequence with one number a value, or a function of the value
@@ -72,6 +75,7 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         values: Sequence[Any],
         method: str = "cv",
         cv: Any = 5,
+        slack: float = 0.0,
         enough_rows: int | None = None,
         capacity: PerValue = None,
         bits: PerValue = None,
@@ -83,6 +87,7 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         self.values = values
         self.method = method
         self.cv = cv
+        self.slack = slack
         self.enough_rows = enough_rows
         self.capacity = capacity
         self.bits = bits
@@ -108,7 +113,7 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         if self.method == "cv":
             curves |= self._cross_validate(family, rows, None if groups is None else encode("groups", groups)[1])
         self.curves_ = curves
-        self.best_index_ = _choose(curves[self.method], curves.get(f"{self.method}_standard_error"))
+        self.best_index_ = _choose(curves[self.method], curves.get(f"{self.method}_standard_error"), self.slack)
         self.best_value_ = family.values[self.best_index_]
         self.best_estimator_ = family.fit(self.best_value_)
         return self
@@ -154,8 +159,8 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
             raise RulesureError(f"param_name {self.param_name!r} is no parameter of {type(self.estimator).__name__}")
         if not hasattr(self.values, "__len__") or len(self.values) == 0:
             raise RulesureError(f"values must be a sequence with at least one value, not {self.values!r}")
-        if not 0 < self.confidence < 1:
-            raise RulesureError(f"confidence must lie between 0 and 1, not {self.confidence!r}")
+        share("confidence", self.confidence)
+        share("slack", self.slack, zero=True)
         if not hasattr(self.cv, "get_n_splits") and not isinstance(self.cv, list | tuple):
             whole_number("cv", self.cv, least=2)
         if self.enough_rows is not None:
@@ -201,7 +206,11 @@ def _per_value(name: str, given: Any, values: list) -> list[float]:
     return numbers
 
 
-def _choose(curve: np.ndarray, standard_errors: np.ndarray | None) -> int:
-    """The first least point, if it is below the first of all by more than its standard error; else the first."""
-    best = int(np.argmax(curve <= curve.min() * (1 + _ROUNDING)))
-    return best if standard_errors is None or curve[0] - curve[best] > standard_errors[best] else 0
+def _choose(curve: np.ndarray, standard_errors: np.ndarray | None, slack: float) -> int:
+    """The first least point. With standard errors: 0 unless it leads by more than its own, else the first near it."""
+    least = curve.min() * (1 + _ROUNDING)
+    best = int(np.argmax(curve <= least))
+    if standard_errors is None:
+        return best
+    gain = curve[0] - curve[best]
+    return int(np.argmax(curve <= least + slack * gain)) if gain > standard_errors[best] else 0

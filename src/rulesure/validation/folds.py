@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulesure.validation.inputs import check_seed
+from rulesure._arguments import check_seed
 
 
 def draw_folds(

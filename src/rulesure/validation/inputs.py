@@ -8,13 +8,6 @@ import numpy as np
 from rulesure.errors import RulesureError
 
 
-def whole_number(name: str, value: Any, *, least: int) -> int:
-    """The argument as an `int`, or an error that names it."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise RulesureError(f"{name} must be a whole number from {least} up, not {value!r}")
-    return int(value)
-
-
 def indexable(table: Any) -> Any:
     """The table itself, unless all that it can do is turn into an array."""
     return np.asarray(table) if hasattr(table, "__array__") and not hasattr(table, "__getitem__") else table
@@ -109,25 +102,6 @@ def mistakes(predicted: np.ndarray, truth: np.ndarray, tolerance: float | None) 
         return (predicted != truth).any(axis=1)
     with np.errstate(invalid="ignore"):
         return ~(np.abs(np.subtract(predicted, truth, dtype=float)) < tolerance).all(axis=1)
-
-
-def check_weights(sample_weight: Any) -> np.ndarray:
-    """Sample weights as an array of floats."""
-    weights = np.asarray(sample_weight, dtype=float)
-    if weights.ndim != 1 or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise RulesureError("sample_weight must be one column of finite numbers, none negative")
-    if not weights.any():
-        raise RulesureError("sample_weight is zero for every row")
-    return weights
-
-
-def check_seed(random_state: Any) -> int:
-    """A seed, drawn afresh for None and taken from a NumPy generator if given one."""
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**32))
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**32, dtype=np.int64))
-    return whole_number("random_state", random_state, least=0)
 
 
 def check_jobs(n_jobs: Any) -> None:

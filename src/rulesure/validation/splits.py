@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from rulesure._arguments import check_seed, whole_number
 from rulesure.errors import RulesureError
-from rulesure.validation.inputs import check_seed, count_train, encode, whole_number
+from rulesure.validation.inputs import count_train, encode
 
 MAX_SPLITS = 100_000_000
 
