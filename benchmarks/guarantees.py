@@ -53,7 +53,7 @@ def coverage(populations, runs):
         for size in SIZES:
             found = defaultdict(list)
             for population in populations:
-                # A third of the way from the base rate to certainty, which some rules on each of these tables reach or just miss.
+                # A third of the way from the base rate to certainty: some rules reach it, and some just miss.
                 wanted = round((1 + 2 * population.own.mean()) / 3, 2)
                 for seed in range(runs):
                     false, gaps, recall = population.judge(population.mine(size, seed, holdout=holdout))
@@ -65,8 +65,9 @@ def coverage(populations, runs):
             gap = f"{np.mean(found['gaps']):.3f}" if found["gaps"] else "-"
             shares = [f"{share:.1%}" for share in means]
             rows.append([kind, size, len(found["runs"]), *shares[:3], f"{means[3]:.1f}", gap, *shares[4:]])
-    header = "guarantee,rows,runs,false,false with min_precision,shuffled: any rule,rules,gap,recall,recall with min_precision"
-    print_table(header.split(","), rows)
+    header = ["guarantee", "rows", "runs", "false", "false*", "shuffled: any rule", "rules", "gap", "recall", "recall*"]
+    print_table(header, rows)
+    print("* with min_precision")
 
 
 def planted_table(seed):

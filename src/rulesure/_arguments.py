@@ -31,7 +31,10 @@ def positive(name: str, value: Any) -> float:
 
 def check_weights(sample_weight: Any) -> np.ndarray:
     """Sample weights as an array of floats."""
-    weights = np.asarray(sample_weight, dtype=float)
+    try:
+        weights = np.asarray(sample_weight, dtype=float)
+    except (TypeError, ValueError):
+        weights = np.array(np.nan)
     if weights.ndim != 1 or not (np.isfinite(weights) & (weights >= 0)).all():
         raise RulesureError("sample_weight must be one column of finite numbers, none negative")
     if not weights.any():

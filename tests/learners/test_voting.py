@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rulesure as rs
-from rulesure import RuleVotingClassifier
-from rulesure.learners import boosting, voting
+from rulesure import RuleVotingClassifier, _clock
+from rulesure.learners import boosting
 from rulesure.search import beam, binning
 
 
@@ -53,8 +53,8 @@ def test_the_default_budget_grows_with_the_classes():
 
 def test_an_interval_is_one_column_and_two_conditions():
     x = np.arange(300) % 10
-    model = model_of(x[:, None], np.select([x < 3, x < 6], [0, 1], 2), max_rule_length=1)
-    assert "x0 > 2 AND x0 <= 5" in [str(rule) for rule in model.rules]
+    model = model_of(x[:, None], (x > 2) & (x <= 5), max_rule_length=1)
+    assert ([str(rule) for rule in model.rules], model.n_conditions) == (["x0 > 2 AND x0 <= 5"], 2)
 
 
 @pytest.mark.parametrize("limit", [1, 2, 5])
@@ -139,7 +139,7 @@ def test_tiny_weights_get_a_notice():
 
 
 def test_a_fit_that_is_stopped_says_so(monkeypatch):
-    monkeypatch.setattr(voting, "monotonic", itertools.count().__next__)
+    monkeypatch.setattr(_clock, "monotonic", itertools.count().__next__)
     with pytest.warns(rs.Notice, match="time limit of 3.5 s"):
         model = model_of(*twins.numbers(), time_limit=3.5)
     assert len(model.rules) == 3
@@ -263,3 +263,29 @@ class TestLongTables:
         X, y = twins.numbers(20_000)
         order = np.argsort(y)
         assert (model_of(X[order], y[order]).predict(X) == y).mean() > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_conjunctions_come_first_and_whole(seed):
+    random = np.random.default_rng(seed)
+    X = random.random((3000, 8))
+    y = ((X[:, 0] > 0.7) & (X[:, 1] <= 0.4) | (X[:, 2] > 0.75) & (X[:, 3] <= 0.5)) ^ (random.random(3000) < 0.08)
+    model = model_of(X, y, max_conditions=4)
+    assert sorted(rule.columns for rule in model.rules) == [("x0", "x1"), ("x2", "x3")]
+    assert min(rule.weight for rule in model.rules) > 3.5  # the truth is 4.9
+
+
+def test_a_very_rare_class_is_not_held_back_by_the_ridge():
+    X = np.random.default_rng(0).random((30_000, 3))
+    y = (X[:, 0] > 0.5).astype(int)
+    X[:15, 1], y[:15] = 2, 2
+    assert (model_of(X, y, max_conditions=4).predict(X[:15]) == 2).all()
+
+
+@pytest.mark.parametrize("n_rows", [150, 5000, 30_000])
+def test_a_rule_that_is_never_wrong_is_found_exactly(n_rows):
+    X = np.random.default_rng(0).random((n_rows, 3)).round(5)
+    for y in X[:, 1] > 0.37, (X[:, 0] <= 0.61) & (X[:, 2] > 0.52):
+        model = model_of(X, y)
+        assert (model.predict(X) == y).all()
+        assert len(model.rules) == 1

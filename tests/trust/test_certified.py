@@ -95,3 +95,12 @@ def test_only_plain_rule_classifiers_can_be_certified(loans):
     for estimator in LogisticRegression(), rs.RuleMiner(), rs.CertifiedClassifier():
         with pytest.raises(rs.RulesureError, match="plain rulesure classifier"):
             rs.CertifiedClassifier(estimator).fit(*loans(100))
+
+
+def test_a_time_limit_covers_the_choice_of_size(loans):
+    hurried, relaxed = (rs.CertifiedClassifier(rs.RuleVotingClassifier(time_limit=limit)) for limit in (1e-9, 1e6))
+    with pytest.warns(rs.Notice, match="time limit"):
+        hurried.fit(*loans())
+    assert "stopped by its time limit" in str(hurried.model_)
+    assert hurried.size_curve_ is None
+    assert relaxed.fit(*loans()).model_ == rs.CertifiedClassifier().fit(*loans()).model_

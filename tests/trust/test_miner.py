@@ -89,7 +89,7 @@ def test_held_out_rows_shape_no_rule(loans, monkeypatch):
     tried = []
     original = rs.RuleMiner._test
     monkeypatch.setattr(
-        rs.RuleMiner, "_test", lambda self, model, *rest: tried.append(model.rules) or original(self, model, *rest)
+        rs.RuleMiner, "_test", lambda self, ladders, *rest: tried.append(ladders) or original(self, ladders, *rest)
     )
     X, y = loans()
     held = np.random.default_rng(0).permutation(len(y)) < 900
@@ -97,7 +97,7 @@ def test_held_out_rows_shape_no_rule(loans, monkeypatch):
     mixed = np.where(held, np.arange(len(y)) + len(y), np.arange(len(y)))
     for table, labels in (X, y), (pl.concat([X, other_X])[mixed], pl.concat([y, other_y])[mixed]):
         rs.RuleMiner(target_class="bad", min_precision=0.8).fit(table, labels)
-    assert tried[0] == tried[1] != ()
+    assert tried[0] == tried[1] != []
 
 
 def test_weights_steer_but_are_not_evidence(loans):

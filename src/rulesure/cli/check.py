@@ -44,7 +44,8 @@ def check(
     if (text := read_rules(model)) is not None:
         if target is None:
             raise RulesureError("rules written as text need --target, the column that holds the class")
-        X, y = split_target(read_table(table), target)
+        # No stray cell stops the reading: a rule that needs that column as numbers or dates will.
+        X, y = split_target(read_table(table, allow_text=True), target)
         stored = parse_rules(text, X, y, target_class=target_class)
     else:
         stored = load(model)

@@ -36,7 +36,7 @@ def mine(
     from rulesure.table.files import read_table
 
     check_output(output, table)
-    X, y = split_target(read_table(table), target)
+    X, y = split_target(read_table(table, allow_text=[target, group or target, *(exclude or ())]), target)
 
     from rulesure import RuleMiner
 

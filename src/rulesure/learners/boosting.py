@@ -22,12 +22,13 @@ SAMPLING_ROWS = 2**15  # above this, each rule is searched for in a fresh sample
 SAMPLE_ROWS = 2**14
 GROWING_ROWS = 2**17  # above this, the vote grows on a fixed sample, and only its last fit sees all rows
 
-_LENGTH_COST = 1.0  # so rules compete by their gain for each condition
 _TERM_PRICE = 4.0  # about what the best of many useless conditions gains by chance
-_PATIENCE = 0.9
 _SEARCH_RIDGE = 2.5  # times the weights' first ridge: the search is more wary of small rules than the refit
 _LEAST_SIGNAL = 1.25  # rows' worth of error that a rule must explain; a class's first rule needs 1
 _LOOSENING = 0.65
+_HEAVY = 2.0  # the ridge of a heavier rule falls as the square of its weight
+_LEAST_STIFFNESS = 0.005
+_EARLY_RULES = 10
 _PRIOR_RULES = 3  # how many rules of weight 1 the first ridge stands for
 _TYPICAL_WEIGHT = 2.5  # a heavier rule says no more about the others' weights than this
 
@@ -56,7 +57,7 @@ class Booster:
         self._ballots = {label: self.vote.ballot(label) for label in self.vote.members}
         self.stages: dict[int, dict[int, Ballot]] = {0: dict(self._ballots)}
 
-        shape = Shape(settings.max_length, settings.max_values, settings.width, 0, _LENGTH_COST, _PATIENCE)
+        shape = Shape(settings.max_length, settings.max_values, settings.width, thrifty=True)
         self._search = BeamSearch(bins, shape, threads)
         self._sums = np.empty((len(rows.labels) if len(rows.labels) <= SAMPLING_ROWS else SAMPLE_ROWS, 2))
         self._known: dict[tuple, Member] = {}
@@ -108,9 +109,8 @@ class Booster:
 
     def _accept(self, label: int, found: Found) -> None:
         vote, key = self.vote, (label, *sorted(map(tuple, found.terms.tolist())))
-        if key in self._known and self._known[key] in vote.members[label]:
-            # Only the ridge keeps a rule of the vote from explaining all that it can, so its ridge is too strong.
-            vote.loosen(label, self._known[key], _LOOSENING)
+        if member := self._held_back(label, key, found):
+            vote.loosen(label, member, _LOOSENING * member.stiffness)
         else:
             # Empirical Bayes: the ridge is inversely as the mean square of the weights found so far.
             weights, cap = self._ballots[label].values[1:], _TYPICAL_WEIGHT**2
@@ -119,6 +119,29 @@ class Booster:
             step = found.signal / (found.mass + ridge)
             self._known[key] = vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
         self._refit(label)
+        while stiff := [
+            (m, w) for m, w in self._heavy(label) if m.stiffness > 1.4 * (_HEAVY / w) ** 2 > _LEAST_STIFFNESS
+        ]:
+            for member, weight in stiff:
+                vote.loosen(label, member, (_HEAVY / weight) ** 2)
+            self._refit(label)
+
+    def _held_back(self, label: int, key: tuple, found: Found) -> Member | None:
+        """A rule of the vote that would explain as much as the found one, if its ridge let it."""
+        if (known := self._known.get(key)) and known in self.vote.members[label]:
+            return known
+        # The search would charge a longer rule for its length again, and so not find it. A rule's unexplained signal
+        # is its ridge times its weight.
+        least = abs(found.signal) / self.vote.ridges[label]
+        return next((m for m, w in self._heavy(label) if len(m.terms) > 1 and m.stiffness * abs(w) >= least), None)
+
+    def _heavy(self, label: int) -> list[tuple[Member, float]]:
+        members, values = self._ballots[label]
+        heavy = [(members[i], weight) for i, weight in enumerate(values[1:]) if weight > _HEAVY or weight < -_HEAVY]
+        if self.vote.n_classes > 2 or self.vote.n_rules >= _EARLY_RULES:
+            return heavy
+        # One condition at its full weight would leave its other side too flat for the search to see rules there.
+        return [(member, weight) for member, weight in heavy if len(member.terms) > 1]
 
     def _refit(self, label: int) -> None:
         self.vote.refit(label)

@@ -1,6 +1,5 @@
 """KORA's rules for every class, with one vote each, as a scikit-learn classifier."""
 
-from time import monotonic
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from rulesure._arguments import whole_number
+from rulesure._clock import deadline_of, working_time
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
 from rulesure.learners import requests
@@ -83,7 +83,7 @@ class KoraClassifier(RuleClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Find the rules. A row of weight 2 counts as two rows, and one of weight 0 as none."""
-        deadline, threads = requests.deadline_of(self.time_limit), Threads(self.n_jobs)
+        deadline, threads = deadline_of(self.time_limit), Threads(self.n_jobs)
         training = requests.prepare_evenly(self._read(X, y, sample_weight), self.max_bins, threads)
         winners, searched = self._search(training, deadline, threads)
         if searched is not None:
@@ -111,7 +111,7 @@ class KoraClassifier(RuleClassifier):
         unfinished = []
         with progress_bar("Fitting", n_classes, show=self.progress) as show:
             for request in wanted:
-                due = monotonic() + (deadline - monotonic()) / (n_classes - request.label)
+                due = working_time() + (deadline - working_time()) / (n_classes - request.label)
                 own, searched = enumeration.run(request, due, lambda done: show(len(winners) + done))
                 winners.append(own)
                 unfinished += [searched] * (searched < request.max_length)

@@ -66,7 +66,13 @@ def _add_odds(patterns: Patterns, block: np.ndarray, sign: float, weights: np.nd
     _score(patterns.fired, block, weights, scores)
     for pattern in range(len(scores)):
         odds = patterns.odds[pattern]
-        patterns.odds[pattern] = max(odds + sign * math.exp(scores[pattern]), 1e-14 * odds)
+        patterns.odds[pattern] = max(odds + sign * _odds_of(scores[pattern]), 1e-14 * odds)
+
+
+@small_step
+def _odds_of(score: float) -> float:
+    """Kept within single precision's range, whatever weights that diverge may do."""
+    return math.exp(min(max(score, -80.0), 80.0))
 
 
 @step
@@ -92,7 +98,7 @@ def _locate(fired: np.ndarray, slot: int, start: int) -> tuple[np.ndarray, np.ui
 def _find_slopes(patterns: Patterns, label: int, scores: np.ndarray) -> None:
     """Write each pattern's slopes, and replace its score by its weighted residual."""
     for pattern in range(len(scores)):
-        own, rest = math.exp(min(scores[pattern], 200.0)), patterns.odds[pattern] if len(patterns.odds) else 1.0
+        own, rest = _odds_of(scores[pattern]), patterns.odds[pattern] if len(patterns.odds) else 1.0
         scale = 1 / (own + rest)
         residual = (patterns.label[pattern] == label) - own * scale
         patterns.slopes[pattern, 0], patterns.slopes[pattern, 1] = residual, own * scale * rest * scale

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self, overload
 
-import numpy as np
-
 from rulesure._text import plural, printable, tabulate
-from rulesure.learners.training import as_counts
+from rulesure.learners.sets import as_set
 from rulesure.rules import Condition, Rule, RuleModel
-from rulesure.rules.syntax import likeliest_other
 from rulesure.rules.text import percent
 from rulesure.table import Value
 from rulesure.table.examples import Examples
@@ -90,12 +87,8 @@ class TopRules(Sequence[ScoredRule]):
 
     def to_model(self) -> RuleModel:
         """The rules as a set, which answers `target_class` where any fires. It can be certified and saved."""
-        table, examples = self._table, self._examples
-        otherwise = likeliest_other(table["classes"], table["counts"], {self.target_class})
-        model = RuleModel(kind="set", rules=tuple(scored.rule for scored in self), otherwise=otherwise, **table)
-        left = examples[np.flatnonzero(model.scorer(examples.table).answers() == model.classes.index(otherwise))]
-        counts = np.bincount(left.labels.codes, left.weights, len(model.classes)).astype(float)
-        return model.replace(otherwise_counts=as_counts(counts.tolist())).fitted_on(examples)
+        rules = (scored.rule for scored in self)
+        return as_set(rules, {self.target_class}, self._examples, self._table).fitted_on(self._examples)
 
     def __str__(self) -> str:
         table = self._table

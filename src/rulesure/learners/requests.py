@@ -1,14 +1,12 @@
 """What `top_rules` and `KoraClassifier` share: from a user's options to a search, and from its winners to rules."""
 
-import math
 from collections.abc import Collection
 from numbers import Integral
-from time import monotonic
 from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import positive, share, whole_number
+from rulesure._arguments import share, whole_number
 from rulesure._text import plural
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
@@ -18,7 +16,9 @@ from rulesure.search.binning import MAX_BINS, QUANTILE_ROWS
 from rulesure.search.conditions import to_conditions
 from rulesure.search.exact.leaders import Winner
 from rulesure.search.exact.merit import CRITERIA, Request
+from rulesure.table import Column
 from rulesure.table.examples import Examples
+from rulesure.table.identity import row_hashes
 
 MAX_RULES = 10_000
 MAX_RULE_LENGTH = 8
@@ -31,21 +31,12 @@ def prepare_evenly(examples: Examples, max_bins: int, threads: Threads) -> Train
     """Equal-frequency bins that do not depend on the order of the rows."""
     n_bins = whole_number("max_bins", max_bins, least=2, most=MAX_BINS)
     if len(examples) > QUANTILE_ROWS:  # the edges will come from a sample, drawn by position
-        examples = examples[_order_by_content(examples)]
+        table, weights = examples.table, examples.weights
+        columns = [table.column(j) for j in range(table.shape[1])]
+        columns += [] if weights is None else [Column("weight", "number", weights)]
+        examples = examples[row_hashes(columns, examples.labels).argsort()]
     # The small term keeps a weight that lands on a boundary from changing sides with rounding.
     return prepare(examples, None, threads, 0, shares=np.arange(1, n_bins + 1) / n_bins + 1e-9)
-
-
-def _order_by_content(examples: Examples) -> np.ndarray:
-    """The rows in the order of a hash of their weight and their ordered values."""
-    table = examples.table
-    hashes = np.zeros(len(table), np.uint64) if examples.weights is None else examples.weights.view(np.uint64).copy()
-    for position, source in enumerate(table.sources):
-        if not source.is_nominal:
-            hashes ^= np.asarray(table.column(position).to_floats(), float).view(np.uint64)
-            hashes ^= hashes >> 32
-            hashes *= 0x9E3779B97F4A7C15
-    return hashes.argsort()
 
 
 def request_of(
@@ -83,10 +74,6 @@ def as_rule(training: Training, label: int, winner: Winner, weight: float = 1.0)
 
 def listed(max_listed_values: Any) -> int:
     return whole_number("max_listed_values", max_listed_values, least=1, most=MAX_LISTED_VALUES)
-
-
-def deadline_of(time_limit: Any) -> float:
-    return monotonic() + (math.inf if time_limit is None else positive("time_limit", time_limit))
 
 
 def stopped(time_limit: float | None, searched: int) -> str:

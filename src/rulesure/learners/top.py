@@ -1,8 +1,10 @@
 """The k best conjunctions for one class, by a chosen criterion and search."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rulesure._arguments import whole_number
+from rulesure._clock import deadline_of
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
@@ -33,6 +35,7 @@ def top_rules(
     min_coverage: float = 0,
     max_error: float | None = None,
     beam_width: int = 20,
+    exclude: str | Iterable[str] = (),
     sample_weight: Any = None,
     time_limit: float | None = 60.0,
     progress: bool | None = None,
@@ -62,6 +65,8 @@ def top_rules(
         KORA only: the share of a rule's rows that may be of other classes. None asks for five times the table's odds.
     beam_width : int
         Beam search only: the rules that it extends at each step.
+    exclude : column names
+        Columns that no rule may use.
     sample_weight : array or None
         A row of weight 2 counts as two rows. Fisher's criterion needs whole weights.
     time_limit : float or None
@@ -71,12 +76,13 @@ def top_rules(
     n_jobs : int or None
         Threads; None is one a core. The result does not depend on it.
     """
-    deadline, threads = requests.deadline_of(time_limit), Threads(n_jobs)
+    deadline, threads = deadline_of(time_limit), Threads(n_jobs)
     if requests.one_of("search", search, ("exact", "beam", "kora")) != "kora" and max_error is not None:
         raise RulesureError(f"max_error applies to search='kora' only, not to {search!r}")
     k, max_values = whole_number("k", k, least=1, most=requests.MAX_RULES), requests.listed(max_listed_values)
     width = whole_number("beam_width", beam_width, least=1, most=MAX_BEAM_WIDTH)
-    training = requests.prepare_evenly(as_training_examples(X, y, sample_weight, n_jobs=n_jobs), max_bins, threads)
+    examples = as_training_examples(X, y, sample_weight, exclude=exclude, n_jobs=n_jobs)
+    training = requests.prepare_evenly(examples, max_bins, threads)
     label = _label(training, target_class)
     if search == "kora":
         max_error = requests.kora_error(training, label, max_error)

@@ -79,7 +79,10 @@ def prepare(
         if weights.max() > _WEIGHT_RANGE or totals.min() < 1 / _WEIGHT_RANGE:
             raise RulesureError("the weights are too large or too small to count as rows; scale them to a mean of 1")
     total = len(labels) if weights is None else weights.sum()
-    binned = bin_table(examples.table, weights, fine_shares(total) if shares is None else shares, threads, seed)
+    if shares is None:
+        binned = bin_table(examples.table, weights, fine_shares(total), threads, seed, labels)
+    else:
+        binned = bin_table(examples.table, weights, shares, threads, seed)
     training = Training(examples, binned, np.empty(0) if weights is None else np.array(weights), class_weights, counts)
 
     if total < 0.1 * len(labels):

@@ -21,6 +21,7 @@ class Member:
     terms: np.ndarray
     slot: int
     covered: np.ndarray  # weight, by class
+    stiffness: float = 1.0
 
 
 class Ballot(NamedTuple):
@@ -54,9 +55,9 @@ class Vote:
         self.n_rules, self.n_terms = self.n_rules + 1, self.n_terms + len(terms)
         return member
 
-    def loosen(self, label: int, member: Member, factor: float) -> None:
-        """Multiply one rule's ridge."""
-        self._blocks[label]["stiffness"][self.members[label].index(member) + 1] *= factor
+    def loosen(self, label: int, member: Member, stiffness: float) -> None:
+        """Give one rule this share of its class's ridge."""
+        member.stiffness = self._blocks[label]["stiffness"][self.members[label].index(member) + 1] = stiffness
 
     def ballot(self, label: int) -> Ballot:
         return Ballot(tuple(self.members[label]), self._block(label)["value"].tolist())

@@ -1,12 +1,12 @@
 """The paper's weighted vote of rules, as a scikit-learn classifier."""
 
 from collections.abc import Iterator
-from time import monotonic
 from typing import Any, Self
 
 import numpy as np
 
 from rulesure._arguments import check_seed, positive, whole_number
+from rulesure._clock import deadline_of, working_time
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
 from rulesure.learners.base import RuleClassifier
@@ -92,9 +92,9 @@ class RuleVotingClassifier(RuleClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules. A row of weight 2 counts as two rows, and one of weight 0 as none."""
-        deadline = monotonic() + (np.inf if self.time_limit is None else positive("time_limit", self.time_limit))
+        deadline = deadline_of(self.time_limit)
         examples = self._read(X, y, sample_weight)
-        settings = self._settings()
+        settings = self._settings(examples.labels)
         threads = Threads(self.n_jobs)
         with progress_bar("Fitting", settings.max_terms, show=self.progress) as show:
             training = prepare(examples, self.class_weight, threads, settings.seed)
@@ -105,7 +105,7 @@ class RuleVotingClassifier(RuleClassifier):
                 booster = Booster(bins, rows, len(labels.classes), settings, threads)
                 for _ in booster.grow():
                     show(booster.vote.n_terms)
-                    if monotonic() > deadline:
+                    if working_time() > deadline:
                         training.warn(f"the fit was stopped by its time limit of {self.time_limit:g} s")
                         break
                 booster.finish()
@@ -118,8 +118,8 @@ class RuleVotingClassifier(RuleClassifier):
         self.model_ = model if isinstance(y, Labels) else model.fitted_on(examples)
         return self
 
-    def _settings(self) -> Settings:
-        max_terms = self.budget(len(self.classes_))
+    def _settings(self, labels: Labels) -> Settings:
+        max_terms = self.budget(labels.n_present())
         return Settings(
             max_terms=max_terms,
             max_rules=max_terms if self.max_rules is None else whole_number("max_rules", self.max_rules, least=0),

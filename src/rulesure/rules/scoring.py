@@ -39,6 +39,12 @@ class Scorer(ABC):
             mask = mask & test(rows)
         return mask
 
+    def any_fires(self) -> np.ndarray:
+        fired = np.zeros(self.n_rows, bool)
+        for rule in range(len(self._tests)):
+            fired |= self.fires(rule)
+        return fired
+
     def cover(self) -> np.ndarray:
         def block(rows: slice) -> np.ndarray:
             masks = [self.fires(rule, rows) for rule in range(len(self._tests))]

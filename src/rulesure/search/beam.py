@@ -7,11 +7,12 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.search.criteria import Goal
-from rulesure.search.levels import NODE, Beam, expand, retune, select
+from rulesure.search.levels import NODE, Beam, expand, rate_lengths, retune, select
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
 
 _THREADED_CELLS = 250_000  # a smaller histogram is done before a second thread is awake
+_PATIENCE = 0.9  # a thrifty search stops after a level whose best score is below this share of the best so far
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,7 @@ class Shape:
     max_values: int  # in a list
     width: int  # rules extended at each level
     keep: int = 0  # rules remembered at each level, if more than `width`
-    length_cost: float = 0.0  # a score is the priced gain over 1 + length_cost * (terms - 1)
-    patience: float = 0.0  # stop after a level whose best score is below this share of the best so far
+    thrifty: bool = False  # whether a longer rule must beat spending its further terms on other rules
 
 
 class Found(NamedTuple):
@@ -42,6 +42,7 @@ class BeamSearch:
         self.depth = 2 * min(shape.max_length, n_columns)  # every column may be an interval
         self.n_scored = 0  # candidates, over all searches
         self._sizes: list[int] = []
+        self._costs = np.ones(self.depth)  # by level: a score is the priced gain divided by this
         self._beam = Beam(
             nodes=np.zeros((self.depth + 1, keep), NODE),
             rules=np.zeros((self.depth + 1, keep, self.depth, fields), np.int32),
@@ -67,10 +68,12 @@ class BeamSearch:
             size, value, scored = select(beam, priced, level, count, shape.max_length)
             self.n_scored += scored
             self._sizes.append(size)
-            score, count = value / (1 + shape.length_cost * level), min(size, shape.width)
+            if level == 0 and shape.thrifty:
+                rate_lengths(beam.offers, self._costs)
+            score, count = value / self._costs.item(level), min(size, shape.width)
             if size and score > best * (1 + 1e-9):
                 best, best_level = score, level + 1
-            if not size or (shape.patience and score < shape.patience * best):
+            if not size or (shape.thrifty and score < _PATIENCE * best):
                 break
         return self._found(best_level, 0) if best_level else None
 
@@ -87,7 +90,7 @@ class BeamSearch:
 
     def _found(self, level: int, position: int) -> Found:
         value, signal, mass, _ = self._beam.nodes[level, position].item()
-        score = value / (1 + self.shape.length_cost * (level - 1))
+        score = value / self._costs.item(level - 1)
         return Found(score, self._beam.rules[level, position, :level].copy(), signal, mass)
 
     def _expand(self, bins: Bins, goal: Goal, sums: np.ndarray, within: np.ndarray, level: int, count: int) -> None:

@@ -7,13 +7,15 @@ from functools import cache
 import numpy as np
 
 from rulesure._threads import Threads
-from rulesure.search.quantiles import N_CODES, assign_codes, find_edges
+from rulesure.search.quantiles import N_CODES, assign_codes, find_edges, find_ranges
 from rulesure.search.sampling import spaced_rows
 from rulesure.search.terms import FIRST_LISTED_CODE, MISSING_CODE, UNLISTED_CODE, Bins
 from rulesure.table import Column, Table, Value
 from rulesure.table.column import spell
+from rulesure.table.labels import Labels
 
 MAX_BINS = 254
+_MARKED_CLASSES = 7  # up to this many, bins also end where a class's values do
 QUANTILE_ROWS = 2**15  # above this, bin edges come from a sample
 LEAST_LISTED_WEIGHT = 2.0  # a category seen once is not evidence, and may be somebody's name
 _BLOCK_CELLS = 2**17
@@ -36,7 +38,7 @@ class Binned:
 
 def fine_shares(total_weight: float) -> np.ndarray:
     """Where bins end: more bins for more rows, and narrower ones in the tails, where rare rules live."""
-    return _tail_shares(int(min(MAX_BINS, max(32, 2 * math.sqrt(total_weight)))))
+    return _tail_shares(int(min(MAX_BINS - 2 * _MARKED_CLASSES, max(32, 4 * math.sqrt(total_weight)))))
 
 
 @cache
@@ -46,8 +48,18 @@ def _tail_shares(n_bins: int) -> np.ndarray:
     return even - 0.9 * np.sin(2 * np.pi * even) / (2 * np.pi) + 1e-9
 
 
-def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int) -> Binned:
-    """`shares` is where the bins of an ordered column should end, as increasing shares of the weight up to 1."""
+def bin_table(
+    table: Table,
+    weights: np.ndarray | None,
+    shares: np.ndarray,
+    threads: Threads,
+    seed: int,
+    labels: Labels | None = None,
+) -> Binned:
+    """`shares` is where the bins of an ordered column should end, as increasing shares of the weight up to 1.
+
+    With `labels`, bins also end where a class's values do, so that a threshold that is never wrong is found exactly.
+    """
     n_rows, n_columns = table.shape
     codes = np.empty((n_columns, n_rows), np.uint8)
     sizes, census = np.empty(n_columns, np.uint32), np.empty((n_columns, 2), np.int64)
@@ -59,7 +71,7 @@ def bin_table(table: Table, weights: np.ndarray | None, shares: np.ndarray, thre
     ordered = [j for j, column in enumerate(table.sources) if not column.is_nominal]
     extremes, levels = {}, {}
     if ordered:
-        edges, census[ordered] = _edges(numeric, ordered, weights, shares, threads, seed)
+        edges, census[ordered] = _edges(numeric, ordered, weights, shares, threads, seed, labels)
         extremes = dict(zip(ordered, _assign(numeric, ordered, edges, codes, threads), strict=True))
         if n_rows > QUANTILE_ROWS:
             # Where each sampled value has its own bin, so does a lower one that the sample missed: a rare 0 among 1s.
@@ -101,7 +113,13 @@ def _ranks(table: Table, exact: dict[int, np.ndarray]) -> list[Column]:
 
 
 def _edges(
-    table: Table, columns: list[int], weights: np.ndarray | None, shares: np.ndarray, threads: Threads, seed: int
+    table: Table,
+    columns: list[int],
+    weights: np.ndarray | None,
+    shares: np.ndarray,
+    threads: Threads,
+    seed: int,
+    labels: Labels | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     rows: np.ndarray | slice = slice(None)
     n_rows = len(table)
@@ -114,8 +132,9 @@ def _edges(
         block, masses = table.floats(columns[part], rows), np.empty((0, 0))
         if weights is not None:
             masses = weights[rows][block.argsort(axis=1)]
+        marks = _class_ends(block, None if labels is None else labels[rows])
         block.sort(axis=1)
-        find_edges(np.asarray(block, float), masses, shares, edges[part], census[part])
+        find_edges(np.asarray(block, float), masses, shares, marks, edges[part], census[part])
 
     threads.map(
         cut,
@@ -123,6 +142,17 @@ def _edges(
         worthwhile=n_rows * len(columns) >= _THREADED_CELLS,
     )
     return edges, census
+
+
+def _class_ends(block: np.ndarray, labels: Labels | None) -> np.ndarray:
+    """For each column, the edges just outside each class's values, in order; and infinity."""
+    if labels is None or len(labels.classes) > _MARKED_CLASSES:
+        return np.full((len(block), 1), np.inf)
+    lows = np.full((len(block), len(labels.classes)), np.inf)
+    highs = -lows
+    find_ranges(np.asarray(block, float), np.ascontiguousarray(labels.codes), lows, highs)
+    with np.errstate(over="ignore", under="ignore"):
+        return np.sort(np.hstack([np.nextafter(lows, -np.inf), highs, np.full((len(block), 1), np.inf)]))
 
 
 def _assign(table: Table, columns: list[int], edges: np.ndarray, codes: np.ndarray, threads: Threads) -> np.ndarray:

@@ -116,6 +116,24 @@ def select(beam: Beam, goal: Goal, level: int, count: int, max_length: int) -> t
     return size, nodes[0].value, scored
 
 
+@kernel
+def rate_lengths(offers: np.ndarray, costs: np.ndarray) -> None:
+    """From the empty rule's offers: how many times the best term's gain a rule of 1, 2, 3... terms must gain.
+
+    Each further term must add a little more than the next best column would gain alone. So a table whose columns add up
+    gets single terms, and one that holds a conjunction gets it whole.
+    """
+    for level in range(len(costs)):
+        costs[level] = 0.0
+    for column in range(offers.shape[1]):  # first, the columns' gains in descending order
+        value = max(offers[0, column, 0].value, offers[0, column, 1].value)
+        for level in range(len(costs)):
+            costs[level], value = max(costs[level], value), min(costs[level], value)
+    best, costs[0] = max(costs[0], 1e-300), 1.0
+    for level in range(1, len(costs)):
+        costs[level] = costs[level - 1] + min(max(1.3 * costs[level] / best, 0.4), 1.0)
+
+
 @step
 def _may_join(rule: np.ndarray, term: np.ndarray, max_length: int) -> bool:
     """A column appears once, or twice as the two ends of an interval, and `max_length` counts columns."""

@@ -12,13 +12,32 @@ _TILE = 512
 
 
 @kernel
+def find_ranges(block: np.ndarray, labels: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+    """Widen `lows` and `highs`, columns x classes, to each class's least and greatest value."""
+    for column in range(len(block)):
+        values, low, high = block[column], lows[column], highs[column]
+        for row in range(len(values)):
+            label = np.uint16(labels[row])
+            if values[row] < low[label]:
+                low[label] = values[row]
+            if values[row] > high[label]:
+                high[label] = values[row]
+
+
+@kernel
 def find_edges(
-    ordered: np.ndarray, weights: np.ndarray, shares: np.ndarray, edges: np.ndarray, census: np.ndarray
+    ordered: np.ndarray,
+    weights: np.ndarray,
+    shares: np.ndarray,
+    marks: np.ndarray,
+    edges: np.ndarray,
+    census: np.ndarray,
 ) -> None:
     """Fill `edges` from sorted columns, and `census` with their numbers of values and of distinct values.
 
     `weights` follows `ordered`, or is empty for equal weights. `ordered` is overwritten. `shares` is where each
     bin should end, as a share of the weight; a column with no more distinct values than that gets a bin for each.
+    A bin also ends at each of a column's `marks`, which are sorted and end in infinity.
     """
     masses = np.empty(ordered.shape[1])
     for column in range(len(ordered)):
@@ -34,21 +53,23 @@ def find_edges(
         for position in range(np.int64(distinct) - 1, 0, -1):
             masses[position] -= masses[position - 1]
         census[column, 0], census[column, 1] = present, distinct
-        _cut(values[:distinct], masses[:distinct], shares, edges[column])
+        _cut(values[:distinct], masses[:distinct], shares, marks[column], edges[column])
 
 
 @step
-def _cut(values: np.ndarray, masses: np.ndarray, shares: np.ndarray, edges: np.ndarray) -> None:
+def _cut(values: np.ndarray, masses: np.ndarray, shares: np.ndarray, marks: np.ndarray, edges: np.ndarray) -> None:
     """A value heavier than a bin counts as one bin, which leaves more of them to the other values."""
     cap, scarce = np.inf, len(values) > len(shares)
     total = _capped_sum(masses, cap)
     for _ in range(3 * scarce):
         cap = total / len(shares)
         total = _capped_sum(masses, cap)
-    count, below, passed, due = 0, 0.0, 0, shares[0] * total if scarce else -np.inf
+    count, below, passed, mark, due = 0, 0.0, 0, 0, shares[0] * total if scarce else -np.inf
     for position in range(len(values)):
         mass = min(masses[position], cap)
-        if below + mass / 2 > due:
+        if below + mass / 2 > due or values[position] > marks[mark]:
+            while values[position] > marks[mark]:
+                mark += 1
             while scarce and below + mass / 2 > due:
                 passed += 1
                 due = shares[passed] * total

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rulesure._compiled import kernel
+from rulesure._compiled import kernel, step
 from rulesure.search.binning import Binned
 from rulesure.search.sampling import spaced_rows
 from rulesure.search.terms import MISSING_CODE, gather
@@ -36,34 +36,50 @@ def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
     if len(labels) < 2 * _LEAST_ROWS:
         return []
     codes = binned.bins.codes
-    if (step := len(labels) // _SCREENED_ROWS + 1) > 1:
-        size = len(labels) // step  # stretches of whole rows, so that none is drawn twice and predicts itself
-        rows = spaced_rows(size * step, size, 0).astype(np.uint32)
+    if (stride := len(labels) // _SCREENED_ROWS + 1) > 1:
+        size = len(labels) // stride  # stretches of whole rows, so that none is drawn twice and predicts itself
+        rows = spaced_rows(size * stride, size, 0).astype(np.uint32)
         codes, labels = gather(codes, rows), labels[rows]
     counts = np.bincount(labels, minlength=n_classes)
     prior = counts / counts.sum()
     allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))
     leaks = np.empty(len(binned.census), bool)
-    _mark_leaks(codes, labels, prior, allowed, leaks)
+    _mark_leaks(codes, binned.bins.nominal, labels, prior, allowed, leaks)
     return [binned.table.sources[j].name for j in leaks.nonzero()[0].tolist()] if allowed > 1 else []
 
 
 @kernel
-def _mark_leaks(table: np.ndarray, labels: np.ndarray, prior: np.ndarray, allowed: float, leaks: np.ndarray) -> None:
+def _mark_leaks(
+    table: np.ndarray, nominal: np.ndarray, labels: np.ndarray, prior: np.ndarray, allowed: float, leaks: np.ndarray
+) -> None:
     """Mark the columns whose bins predict the labels with a total log loss below `allowed`.
 
-    Each row is predicted from the others in its bin, so that small bins gain nothing by chance.
+    Each row is predicted from the others in its bin, so that small bins gain nothing by chance. Neighbouring bins that
+    hold one and the same class count as one.
     """
-    counts, sizes = np.empty((256, len(prior)), np.int32), np.empty(256, np.int32)
+    counts = np.empty((256, len(prior)), np.int32)
     for column in range(len(leaks)):
-        codes, loss = table[column], 0.0
-        for row in range(len(labels)):
-            counts[codes[row], labels[row]] = sizes[codes[row]] = 0
+        codes, loss, run, run_label = table[column], 0.0, 0, 0
+        for code in range(256):
+            for label in range(len(prior)):
+                counts[code, label] = 0
         for row in range(len(labels)):
             counts[codes[row], labels[row]] += 1
-            sizes[codes[row]] += 1
-        for row in range(len(labels)):
-            loss -= np.log((counts[codes[row], labels[row]] - 1 + 0.1 * prior[labels[row]]) / (sizes[codes[row]] - 0.9))
-            if loss > allowed:
-                break
+        for code in range(256):
+            size = 0
+            for label in range(len(prior)):
+                size += counts[code, label]
+            for label in range(len(prior) if size and loss <= allowed else 0):
+                count = counts[code, label]
+                joins = count == size and label == run_label and run > 0 and not nominal[column]
+                if joins:  # undo the run's loss, and count it with this bin
+                    loss -= _loss(run, run, prior[label])
+                if count:
+                    run, run_label = (count + run * joins) * (count == size), label
+                    loss += _loss(max(run, count), max(run, size), prior[label])
         leaks[column] = loss <= allowed
+
+
+@step
+def _loss(count: int, size: int, prior: float) -> float:
+    return -count * np.log((count - 1 + 0.1 * prior) / (size - 0.9))

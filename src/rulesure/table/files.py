@@ -24,15 +24,18 @@ _CAUSES = {  # by a phrase of Polars' message
 }
 
 
-def read_table(path: str | os.PathLike[str], *, allow_text: str | Collection[str] = ()) -> pl.DataFrame:
+def read_table(path: str | os.PathLike[str], *, allow_text: bool | str | Collection[str] = ()) -> pl.DataFrame:
     """A CSV or Parquet file as a Polars DataFrame. A CSV column's type is decided by all of its cells.
 
-    A column that looks like numbers or dates but cannot be read as such is an error, unless `allow_text` names it.
+    A column that looks like numbers or dates but cannot be read as such is an error, unless `allow_text` names it
+    or is True.
     """
     frame = read_cells(path)
     if is_parquet(path):
         return frame
-    allowed = [allow_text] if isinstance(allow_text, str) else allow_text
+    if isinstance(allow_text, bool):
+        allow_text = frame.columns if allow_text else ()
+    allowed = {allow_text} if isinstance(allow_text, str) else set(allow_text)
     return frame_of(Threads().map(lambda column: cells.infer(column, strict=column.name not in allowed), frame))
 
 

@@ -31,6 +31,9 @@ class Labels:
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.classes))
 
+    def n_present(self) -> int:
+        return int(np.count_nonzero(self.counts()))
+
     def without_absent_classes(self) -> Self:
         if (present := self.counts() > 0).all():
             return self

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from rulesure._arguments import check_seed, share
+from rulesure._clock import working_time
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.base import RuleClassifier
 from rulesure.learners.voting import RuleVotingClassifier
@@ -18,6 +19,7 @@ from rulesure.trust.rows import collapse_copies, hold_out
 from rulesure.validation.complexity import ComplexitySearch
 
 _SLACK = 0.01  # the last hundredth of the gain in log loss often takes half of the rules
+_FITS_TO_CHOOSE_SIZE = 7  # the one that is timed, five folds and the last
 _ROWS_TO_CHOOSE_SIZE = 20_000  # once this many have been scored, the other folds are skipped
 
 
@@ -77,30 +79,34 @@ class CertifiedClassifier(RuleClassifier):
         examples, notices = collapse_copies(given)
         train, evidence = hold_out(examples, holdout, np.random.default_rng(seed))
         with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
-            self._learn(train, seed)
+            notices += self._learn(train, seed)
         model = conclude(self.estimator_.model_, given, notices)
         self.certificate_ = measure(model, evidence, confidence, method="holdout")
         self.model_ = model.replace(certificate=self.certificate_)
         return self
 
-    def _learn(self, train: Examples, seed: int) -> None:
+    def _learn(self, train: Examples, seed: int) -> list[str]:
+        """Set `estimator_` and `size_curve_`, and return what there is to say of it."""
         learner = RuleVotingClassifier() if self.estimator is None else clone(self.estimator)
-        if not self.choose_size or not hasattr(learner, "stage_parameter"):
-            self.estimator_, self.size_curve_ = learner.fit(train.table, train.labels, train.weights), None
-            return
-        sizes = range(learner.budget(len(self.classes_)) + 1)
+        data, choose = (train.table, train.labels, train.weights), self.choose_size and hasattr(learner, "budget")
+        if not choose or learner.time_limit is not None:
+            start = working_time()
+            self.estimator_, self.size_curve_ = learner.fit(*data), None
+            if not choose:
+                return []
+            if (working_time() - start) * _FITS_TO_CHOOSE_SIZE > (learner.time_limit or 0):
+                return ["the time limit left no room to choose the model's size, so it may have idle rules"]
         search = ComplexitySearch(
             learner,
             param_name=learner.stage_parameter,
-            values=sizes,
+            values=range(learner.budget(train.labels.n_present()) + 1),
             slack=_SLACK,
             enough_rows=_ROWS_TO_CHOOSE_SIZE,
             random_state=seed,
         )
-        search.fit(
-            train.table, train.labels, train.weights, groups=None if train.groups is None else train.groups.values
-        )
+        search.fit(*data, groups=None if train.groups is None else train.groups.values)
         self.estimator_, self.size_curve_ = search.best_estimator_, search.curves_["cv"]
+        return []
 
     @property
     def _n_jobs(self) -> int | None:

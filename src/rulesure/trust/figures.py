@@ -28,7 +28,7 @@ class Tally:
         if self._model.kind != "set" or not self._model.rules:
             return None
         labels = list({self._model.classes.index(rule.label) for rule in self._model.rules})
-        fires = np.logical_or.reduce(self._scorer.cover(), axis=1)
+        fires = self._scorer.any_fires()
         return self._figures(fires, self._scorer.answers() == self._truth, labels, delta, spent)
 
     def certificate(self, **fields: Any) -> Certificate:

@@ -1,8 +1,9 @@
 """Rules for a class that can be certified, or the reason why there are none."""
 
 import warnings
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import accumulate, chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -11,18 +12,18 @@ from rulesure._arguments import check_seed, share, whole_number
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.base import RuleClassifier
-from rulesure.learners.training import Training, as_counts, prepare
+from rulesure.learners.sets import as_set, class_counts
+from rulesure.learners.training import prepare
 from rulesure.learners.voting import MAX_LISTED_VALUES, MAX_RULE_LENGTH
 from rulesure.rules import Rule, RuleModel
-from rulesure.rules.syntax import likeliest_other
 from rulesure.table import Value
 from rulesure.table.labels import find_class
 from rulesure.trust.figures import Tally
+from rulesure.trust.judges import ByDescription, ByHoldout, Judge
 from rulesure.trust.notices import conclude
 from rulesure.trust.prospecting import Prospector, Wishes
 from rulesure.trust.rows import Evidence, as_evidence, collapse_copies, hold_out
 from rulesure.trust.shortfall import explain_failure
-from rulesure.trust.judges import ByDescription, ByHoldout, Judge
 
 MAX_RULES = 100
 
@@ -112,14 +113,14 @@ class RuleMiner(RuleClassifier):
             training = prepare(train, None, threads, seed)
         prospector = Prospector(training, wishes, judge, threads, seed)
         ladders = [
-            [Rule(found.conditions, classes[label], 1.0, _counts(training, found.fires)) for found in ladder]
+            [Rule(found.conditions, classes[label], 1.0, class_counts(train, found.fires)) for found in ladder]
             for label in sought
             for ladder in prospector.ladders(label)
         ]
-        otherwise = likeliest_other(classes, tuple(training.counts), {classes[label] for label in sought})
-        rules = tuple(rule for ladder in ladders for rule in ladder)
-        tried = RuleModel(kind="set", rules=rules, otherwise=otherwise, **training.model_fields())
-        model = self._test(tried, [len(ladder) for ladder in ladders], judge, training, evidence)
+        wrap = partial(
+            as_set, sought={classes[label] for label in sought}, examples=train, fields=training.model_fields()
+        )
+        model = self._test(ladders, wrap, judge, evidence, len(examples))
         self.model_ = conclude(model, given, notices)
         self.certificate_ = self.model_.certificate
         return self
@@ -135,33 +136,30 @@ class RuleMiner(RuleClassifier):
 
     def _test(
         self,
-        tried: RuleModel,
-        ladders: list[int],
+        ladders: list[list[Rule]],
+        wrap: Callable[[Iterable[Rule]], RuleModel],
         judge: Judge,
-        training: Training,
         evidence: Evidence,
+        n_rows: int,
     ) -> RuleModel:
-        """The certified model of the first rule that passes in each ladder."""
+        """The certified set of the first rule that passes in each ladder."""
+        tried, sizes = wrap(chain(*ladders)), [len(ladder) for ladder in ladders]
         tally = Tally(tried, evidence)
         trials = judge.trials(tried, tally) if tried.rules else []
         passes = [trial.reliable and trial.figures.precision_low >= (self.min_precision or 0) for trial in trials]
-        starts = np.cumsum([0, *ladders]).tolist()
-        kept = [a + passes[a:b].index(True) for a, b in pairwise(starts) if True in passes[a:b]]
+        kept = [passes.index(True, a, b) for a, b in pairwise([0, *accumulate(sizes)]) if any(passes[a:b])]
 
-        model = tried.replace(rules=tuple(tried.rules[position] for position in kept))
-        uncovered = ~np.logical_or.reduce(model.cover(training.examples.table), axis=1)
-        model = model.replace(otherwise_counts=_counts(training, uncovered))
-        figures, final = tuple(trials[position].figures for position in kept), Tally(model, evidence)
-        n_rows = len(training.examples) + len(evidence.rows) if judge.method == "holdout" else len(evidence.rows)
-        any_rule = judge.any_rule(tried, ladders, model, final) if len(kept) > 1 else next(iter(figures), None)
+        model, figures = wrap(tried.rules[i] for i in kept), tuple(trials[i].figures for i in kept)
+        final = Tally(model, evidence)
+        findings: tuple[str, ...] = ()
+        if not kept:
+            findings = explain_failure(tried, trials, tally, self.min_precision, n_rows, held_out=bool(self.holdout))
         certificate = final.certificate(
             method=judge.method,
-            confidence=self.confidence,
+            confidence=float(self.confidence),
             rules=figures,
-            any_rule=any_rule,
-            findings=()
-            if kept
-            else explain_failure(tried, trials, tally, self.min_precision, n_rows, held_out=judge.method == "holdout"),
+            any_rule=judge.any_rule(tried, sizes, model, final) if len(kept) > 1 else next(iter(figures), None),
+            findings=findings,
         )
         return model.replace(certificate=certificate)
 
@@ -169,9 +167,3 @@ class RuleMiner(RuleClassifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # it answers only where it can promise something
         return tags
-
-
-def _counts(training: Training, rows: np.ndarray) -> tuple[int | float, ...]:
-    labels, weights = training.examples.labels, training.examples.weights
-    counts = np.bincount(labels.codes[rows], None if weights is None else weights[rows], len(labels.classes))
-    return as_counts(counts.astype(float).tolist())

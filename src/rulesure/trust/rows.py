@@ -37,8 +37,8 @@ def collapse_copies(examples: Examples) -> tuple[Examples, list[str]]:
     kept = kept[_without_multiples(hashes[kept])]
     if len(kept) == len(examples):
         return examples, []
-    copies = plural(len(examples) - len(kept), "row")
-    return examples[kept], [f"left out {copies} that the table holds more than once, as a doubled export does"]
+    dropped = plural(len(examples) - len(kept), "row")
+    return examples[kept], [f"left out {dropped} that the table holds more than once, as a doubled export does"]
 
 
 def _may_name_rows(column: Column) -> bool:

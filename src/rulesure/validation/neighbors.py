@@ -13,6 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_array
 
 from rulesure import theory
+from rulesure._arguments import whole_number
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
@@ -69,12 +70,12 @@ def neighbors_cv(
     n_rows = inputs.count_rows(X, y=y)
     labels = inputs.encode("y", y)[1]
     train = inputs.count_train(train_size, n_rows)
-    asked = [inputs.whole_number("n_neighbors", size, least=1) for size in np.ravel(n_neighbors).tolist()]
+    asked = [whole_number("n_neighbors", size, least=1) for size in np.ravel(n_neighbors).tolist()]
     if not asked or max(asked) > train:
         raise RulesureError(f"n_neighbors must be from 1 to the {train:,} training rows, not {n_neighbors!r}")
     sizes, place = np.unique(asked, return_inverse=True)
     scales, binomial = _rank_scales(n_rows, train, sizes)
-    depth = min(max(len(scales) - 1, inputs.whole_number("profile_length", profile_length, least=0)), n_rows - 1)
+    depth = min(max(len(scales) - 1, whole_number("profile_length", profile_length, least=0)), n_rows - 1)
 
     row_errors, differing = np.zeros((n_rows, len(sizes))), np.zeros(depth)
     threads = Threads(n_jobs)

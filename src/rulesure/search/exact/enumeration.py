@@ -1,10 +1,10 @@
 """Exact search and KORA: all rules of one column, then all of two, and so on. Each pass raises the next one's floor."""
 
 from collections.abc import Callable, Iterator
-from time import monotonic
 
 import numpy as np
 
+from rulesure._clock import working_time
 from rulesure._threads import Threads
 from rulesure.search.exact.catalogue import catalogue
 from rulesure.search.exact.leaders import Leaders, Winner
@@ -36,7 +36,7 @@ class Enumeration:
                 entries = _extendable(entries, merit, frontier[0], len(self._terms))
             for done in self._pass(merit, leaders, frontier, entries, length, request.k):
                 show((length - 1 + done) / request.max_length)
-                if length > 1 and monotonic() > deadline:
+                if length > 1 and working_time() > deadline:
                     return leaders.winners(), length - 1
         return leaders.winners(), request.max_length
 

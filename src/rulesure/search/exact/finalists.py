@@ -1,7 +1,5 @@
 """The best of the rules that a beam search keeps, judged exactly as the enumeration judges its own."""
 
-import math
-
 import numpy as np
 
 from rulesure._threads import Threads
@@ -22,7 +20,7 @@ def best_of_beam(
     sums[:, 1] = weights if len(weights) else 1.0
     sums[:, 0] = sums[:, 1] * (labels.codes == request.label)
     # Some finalists will turn out to cover the same rows, and a criterion may start below zero.
-    search = BeamSearch(bins, Shape(request.max_length, max_values, width, 2 * request.k, patience=-math.inf), threads)
+    search = BeamSearch(bins, Shape(request.max_length, max_values, width, 2 * request.k), threads)
     search.run(bins, request.goal(*sums.sum(axis=0).tolist()), sums)
 
     finalists = [_as_printed(found.terms) for found in search.finalists()]
