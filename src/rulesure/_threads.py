@@ -34,13 +34,17 @@ class Threads:
         n_jobs = -1 if n_jobs is None else n_jobs
         if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
             raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
-        self.count = int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
+        self._n_jobs = int(n_jobs)
+
+    @property
+    def count(self) -> int:
+        return self._n_jobs if self._n_jobs > 0 else max(1, _cores() + 1 + self._n_jobs)
 
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
     ) -> list[Result]:
         """`function` of each item, in order. Work too small to repay waking a thread is not `worthwhile`."""
-        if self.count == 1 or not worthwhile:
+        if not worthwhile or self.count == 1:
             return [function(item) for item in items]
         queue = list(enumerate(items))[::-1]
         results: dict[int, Result] = {}

@@ -9,6 +9,7 @@ from rulesure._threads import Threads
 from rulesure.search import beam
 from rulesure.search.beam import BeamSearch, Shape
 from rulesure.search.criteria import BOOSTING, ENTROPY, PRECISION, SQRT, WRACC, Goal
+from rulesure.search.histogram import fill, find_exceptions
 from rulesure.search.sampling import Rows, thin
 from rulesure.search.terms import ALL_ROWS, LISTED, cover, gather
 
@@ -183,3 +184,19 @@ def test_thinning_keeps_rare_classes_whole_and_the_weight_of_the_others():
     assert (kept.codes[0] == kept.labels).all()
     assert np.bincount(kept.labels)[2] == 12
     assert np.bincount(kept.labels, kept.weights) == pytest.approx([80_000, 20_000, 24], rel=0.07)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_a_columns_usual_bin_changes_no_histogram(seed):
+    random = np.random.default_rng(seed)
+    X = np.where(random.random((1500, 9)) < np.linspace(0.02, 1, 9), random.normal(size=(1500, 9)), [0, np.nan, 5] * 3)
+    bins, sums = twins.binned(X).bins, random.normal(size=(1500, 2))
+    exceptions = find_exceptions(bins.codes)
+    assert 0 < np.count_nonzero(exceptions.usual >= 0) < 9
+    for share in 1, 0.5, 0.01:
+        mask, histogram = random.random(1500) < share, np.empty((bins.starts[-1], 2))
+        fill(bins, exceptions, 0, 9, mask.view(np.uint8), sums, histogram)
+        expected = np.zeros_like(histogram)
+        for codes, start in zip(bins.codes, bins.starts, strict=False):
+            np.add.at(expected, codes[mask] + start, sums[mask])
+        assert histogram == pytest.approx(expected, abs=1e-9)

@@ -228,3 +228,11 @@ def test_a_class_is_found_as_typed():
     ]
     with pytest.raises(rs.RulesureError, match="no class 'aB'; the classes are 'ab', 'AB'"):
         find_class(["ab", "AB"], "aB")
+
+
+def test_text_with_more_values_than_hash_slots_is_read_whole():
+    numbers = np.random.default_rng(0).integers(0, 100_000, 150_000).tolist()
+    cells = [None if number % 50 == 0 else f"v{number}" for number in numbers]
+    column = as_column("c", pl.Series(cells))
+    assert len(set(column.levels)) == len(column.levels)
+    assert [None if code < 0 else column.levels[code] for code in column.values] == cells

@@ -3,6 +3,7 @@
 Commands import the library inside their functions, so that `--help` loads neither Numba nor scikit-learn.
 """
 
+import gc
 import io
 import sys
 import warnings
@@ -52,7 +53,11 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for what the terminal's encoding lacks
-    sys.exit(run(sys.argv[1:]))
+    # The libraries load a million objects that live to the end. Sweeping them takes a quarter of a short run.
+    gc.set_threshold(200_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def _tell(kind: str, message: Any) -> None:

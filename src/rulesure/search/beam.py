@@ -7,11 +7,13 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.search.criteria import Goal
+from rulesure.search.histogram import find_exceptions, no_exceptions
 from rulesure.search.levels import NODE, Beam, expand, rate_lengths, retune, select
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
 
 _THREADED_CELLS = 250_000  # a smaller histogram is done before a second thread is awake
+_SPARSE_ROWS = range(1000, 2**15 + 1)  # fewer do not repay listing a column's exceptions, and more get sampled
 _PATIENCE = 0.9  # a thrifty search stops after a level whose best score is below this share of the best so far
 
 
@@ -50,6 +52,11 @@ class BeamSearch:
             offers=np.empty((shape.width, n_columns, 2), OFFER),
             offered=np.empty((shape.width, n_columns, 2, fields), np.int32),
         )
+        self._codes = bins.codes
+        self._exceptions = self._none = no_exceptions(n_columns)
+        if bins.codes.shape[1] in _SPARSE_ROWS:
+            self._exceptions = find_exceptions(bins.codes)
+        self._n_dense = int(np.count_nonzero(self._exceptions.usual < 0))
         self._beam.offered[..., COLUMN] = np.arange(n_columns)[:, None]
 
     def run(
@@ -86,7 +93,7 @@ class BeamSearch:
     ) -> None:
         """Improve a rule's first `count` terms in place."""
         if count:
-            retune(bins, self._beam, _priced(goal, len(terms)), sums, within, terms, count)
+            retune(bins, self._none, self._beam, _priced(goal, len(terms)), sums, within, terms, count)
 
     def _found(self, level: int, position: int) -> Found:
         value, signal, mass, _ = self._beam.nodes[level, position].item()
@@ -94,16 +101,14 @@ class BeamSearch:
         return Found(score, self._beam.rules[level, position, :level].copy(), signal, mass)
 
     def _expand(self, bins: Bins, goal: Goal, sums: np.ndarray, within: np.ndarray, level: int, count: int) -> None:
-        n_columns = len(bins.nominal)
-        if bins.codes.size * count < _THREADED_CELLS * (level + 1):
-            expand(bins, self._beam, goal, sums, within, level, count, 0, n_columns)
+        n_columns, exceptions = len(bins.nominal), self._exceptions if bins.codes is self._codes else self._none
+        arguments = bins, exceptions, self._beam, goal, sums, within, level, count
+        if (len(sums) * self._n_dense + len(exceptions.rows)) * count < _THREADED_CELLS * (level + 1):
+            expand(*arguments, 0, n_columns)
             return
         step = 4 * -(-n_columns // (4 * self.threads.count))
         self.threads.map(
-            lambda first: expand(
-                bins, self._beam, goal, sums, within, level, count, first, min(first + step, n_columns)
-            ),
-            range(0, n_columns, step),
+            lambda first: expand(*arguments, first, min(first + step, n_columns)), range(0, n_columns, step)
         )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rulesure._compiled import kernel, step
 from rulesure.search.criteria import TIE, Goal, beats
-from rulesure.search.histogram import fill, list_rows, subtract
+from rulesure.search.histogram import Exceptions, fill, subtract
 from rulesure.search.quantiles import N_CODES
 from rulesure.search.scan import scan
 from rulesure.search.terms import COLUMN, CUT, NEGATED, Bins, copy_term, cover, narrow, same_term
@@ -30,6 +30,7 @@ class Beam(NamedTuple):
 @kernel
 def expand(
     bins: Bins,
+    exceptions: Exceptions,
     beam: Beam,
     goal: Goal,
     sums: np.ndarray,
@@ -39,8 +40,7 @@ def expand(
     first: int,
     last: int,
 ) -> None:
-    mask, rows = np.empty(len(sums), np.uint8), np.empty(len(sums), np.uint32)
-    scratch = np.empty((3, N_CODES))
+    mask, scratch = np.empty(len(sums), np.uint8), np.empty((3, N_CODES))
     histograms, parents = beam.histograms[level % 2], beam.histograms[1 - level % 2]
     start, stop = bins.starts[first], bins.starts[last]
     for position in range(count):
@@ -54,7 +54,7 @@ def expand(
             cover(bins.codes, rule, level - 1, within, mask)
             if level > 0:
                 narrow(bins.codes, rule[level - 1], direct, mask)
-            fill(bins, first, last, rows[: list_rows(mask, rows)], sums, histogram)
+            fill(bins, exceptions, first, last, mask, sums, histogram)
             if not direct:
                 subtract(parents[node.parent], histogram, start, stop, histogram)
         for column in range(first, last):
@@ -171,16 +171,22 @@ def _write(rule: np.ndarray, term: np.ndarray, target: np.ndarray) -> None:
 
 @kernel
 def retune(
-    bins: Bins, beam: Beam, goal: Goal, sums: np.ndarray, within: np.ndarray, rule: np.ndarray, count: int
+    bins: Bins,
+    exceptions: Exceptions,
+    beam: Beam,
+    goal: Goal,
+    sums: np.ndarray,
+    within: np.ndarray,
+    rule: np.ndarray,
+    count: int,
 ) -> None:
     """Choose each of the first `count` terms again, on its own column and side, now that the others are known."""
-    mask, rows = np.empty(len(sums), np.uint8), np.empty(len(sums), np.uint32)
-    scratch = np.empty((3, N_CODES))
+    mask, scratch = np.empty(len(sums), np.uint8), np.empty((3, N_CODES))
     histogram = beam.histograms[0, 0]
     for position in range(count):
         column, side = int(np.int64(rule[position, COLUMN])), rule[position, NEGATED]
         cover(bins.codes, rule, position, within, mask)
-        fill(bins, column, column + 1, rows[: list_rows(mask, rows)], sums, histogram)
+        fill(bins, exceptions, column, column + 1, mask, sums, histogram)
         own = histogram[bins.starts[column] : bins.starts[column + 1]]
         offers, terms = beam.offers[0, column], beam.offered[0, column]
         scan(goal, own, bins.nominal[column], offers, terms, scratch)

@@ -1,5 +1,6 @@
 """What the text in a file's cells means. Fitting and scoring parse by the same rules."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -10,6 +11,12 @@ from rulesure.table.frames import as_column
 
 _DATE = r"^\d{4}-\d\d-\d\d$"
 _DATETIME = r"^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(?:Z|UTC|([+-]\d\d(?::?\d\d)?))?)?$"
+_LOOKS = {  # enough to say which parse is worth a try
+    "number": re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?|nan)$", re.IGNORECASE),
+    "boolean": re.compile("(?:true|false)$", re.IGNORECASE),
+    "date": re.compile(_DATE),
+    "datetime": re.compile(_DATETIME),
+}
 _WANTED = {"number": "a number", "date": "a date", "datetime": "a date", "boolean": "true or false"}
 _WAY_OUT = "; correct the file, or pass the column to --exclude (allow_text= in Python)"
 _PROBE_ROWS = 200
@@ -41,8 +48,9 @@ def _infer(cells: pl.Series, name: str, strict: bool) -> pl.Series:
     text = _tidy(cells)
     present = text.drop_nulls()
     probe = present.sample(min(len(present), _PROBE_ROWS), seed=0)
-    for kind in ("number", "boolean", "date", "datetime"):
-        if _parse(probe, kind).null_count() > 0.1 * len(probe):
+    samples = probe.to_list()
+    for kind, look in _LOOKS.items():
+        if sum(look.match(sample) is None for sample in samples) > 0.1 * len(samples):
             continue
         parsed = _parse(text, kind)
         strays = parsed.null_count() - text.null_count()
@@ -50,12 +58,12 @@ def _infer(cells: pl.Series, name: str, strict: bool) -> pl.Series:
             return parsed
         if strict and kind != "date" and strays <= 0.05 * len(present) and parsed.n_unique() > 10:
             raise _stray_cell(name, text, parsed, _WANTED[kind], _WAY_OUT)
-    if strict and probe.n_unique() > _FEW_VALUES:
+    if strict and len(set(samples)) > _FEW_VALUES:
         for (wanted, pattern), kind in zip(_FORMATTED.items(), ("datetime", "number"), strict=True):
             if probe.str.contains(pattern).sum() >= 0.95 * len(probe):
                 raise _stray_cell(name, text, _parse(text, kind), wanted, _WAY_OUT)
     # Among two-letter capitals, NA is Namibia or North America.
-    return _tidy(cells, ["NA"]) if probe.str.contains("^[A-Z]{2}$").all() else text
+    return _tidy(cells, ["NA"]) if all(re.fullmatch("[A-Z]{2}", sample) for sample in samples) else text
 
 
 def parse(cells: pl.Series, kind: Kind) -> pl.Series:

@@ -12,6 +12,7 @@ from rulesure.errors import RulesureError
 from rulesure.table import cells
 from rulesure.table.frames import check_names
 
+_THREADED_ROWS = 10_000
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 _NOT_TEXT = "it is not UTF-8 text; save it as CSV in UTF-8, or as Parquet with a name that ends in .parquet"
 _LAYOUT = "a CSV file has the columns' names on its first line, and commas between cells"
@@ -36,7 +37,11 @@ def read_table(path: str | os.PathLike[str], *, allow_text: bool | str | Collect
     if isinstance(allow_text, bool):
         allow_text = frame.columns if allow_text else ()
     allowed = {allow_text} if isinstance(allow_text, str) else set(allow_text)
-    return frame_of(Threads().map(lambda column: cells.infer(column, strict=column.name not in allowed), frame))
+
+    def typed(column: pl.Series) -> pl.Series:
+        return cells.infer(column, strict=column.name not in allowed)
+
+    return frame_of(Threads().map(typed, frame, worthwhile=frame.height > _THREADED_ROWS))
 
 
 def read_cells(path: str | os.PathLike[str]) -> pl.DataFrame:

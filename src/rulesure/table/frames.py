@@ -166,15 +166,17 @@ def _from_polars(name: str, data: Any) -> Column:
 
     series = (data if isinstance(data, pl.Series) else pl.Series(data)).alias("")  # or ^a$ is read as a pattern
     dtype = series.dtype
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
-        if dtype != pl.Enum:
-            categories = pl.Categories.random()  # a dictionary of this column's own
-            series = series.cast(pl.String).cast(pl.Categorical(categories))
-            levels = categories.to_series()
-        else:
-            levels = dtype.categories  # type: ignore[attr-defined]
+    if dtype == pl.Enum:
         codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        return _categories(name, codes, levels.to_list(), ranked=dtype == pl.Enum)
+        return _categories(name, codes, dtype.categories.to_list(), ranked=True)  # type: ignore[attr-defined]
+    if dtype in (pl.String, pl.Categorical):
+        codes, examples = _factorise(series.hash().to_numpy())  # three times as fast as a cast to Categorical
+        levels = series.gather(examples).to_list()
+        if None in levels:
+            null = levels.index(None)
+            codes = np.r_[:null, -1, null : len(levels) - 1].astype(np.int32).take(codes)
+            del levels[null]
+        return _categories(name, codes, levels)
     if dtype.is_nested() or dtype == pl.Binary:
         raise RulesureError(f"column {name!r} holds {dtype} values; a cell must be a number, a date or text")
     if dtype == pl.Time:
@@ -184,6 +186,20 @@ def _from_polars(name: str, data: Any) -> Column:
     elif series.has_nulls() and (dtype.is_integer() or dtype == pl.Boolean):
         return _from_numpy(name, series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
     return _from_numpy(name, series.to_numpy())
+
+
+def _factorise(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each 64-bit hash's number among the distinct ones, and a row that holds each of those."""
+    rows, bits = np.arange(len(hashes), dtype=np.int32), 16
+    slots, owners = (hashes >> np.uint64(64 - bits)).view(np.int64), np.empty(1 << bits, np.int32)
+    owners[slots] = rows
+    example = owners.take(slots)
+    if (clashes := np.flatnonzero(hashes.take(example) != hashes)).size:  # a slot that two hashes share
+        _, first, inverse = np.unique(hashes[clashes], return_index=True, return_inverse=True)
+        example[clashes] = clashes[first][inverse]
+    examples = np.flatnonzero(example == rows)
+    rows[examples] = np.arange(len(examples))
+    return rows.take(example), examples
 
 
 def _from_objects(name: str, cells: list[Any]) -> Column:

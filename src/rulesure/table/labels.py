@@ -79,11 +79,14 @@ def find_class(classes: Sequence[Value], wanted: Any) -> int:
 def _classes_of(column: Column, title: str) -> tuple[np.ndarray, np.ndarray]:
     if unlabelled := np.count_nonzero(column.is_missing()):
         raise RulesureError(f"{title} is missing in {unlabelled:,} of {len(column):,} rows")
-    classes, codes = _factorise(column.values)
     if column.is_nominal:
-        labels = [column.levels[position] for position in classes]
+        present = np.flatnonzero(np.bincount(column.values))
+        labels = [column.levels[position] for position in present.tolist()]
         classes, order = np.unique(np.array(labels, object if str in map(type, labels) else None), return_inverse=True)
-        return classes, order[codes]
+        code_of = np.zeros(len(column.levels), np.int32)
+        code_of[present] = order
+        return classes, code_of.take(column.values)
+    classes, codes = _factorise(column.values)
     if column.kind in TIME_UNITS:
         raise RulesureError(f"{title} holds dates, which are continuous; rules predict classes")
     if classes.dtype.kind == "f" and not (whole := np.isfinite(classes) & (classes == classes.round())).all():
