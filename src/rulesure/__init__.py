@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from rulesure.rules.syntax import parse_rules
     from rulesure.table.files import read_table
     from rulesure.trust.certified import CertifiedClassifier
-    from rulesure.trust.certify import certify, find_decay
+    from rulesure.trust.certify import certify
+    from rulesure.trust.decay import find_decay
     from rulesure.trust.miner import RuleMiner
 
 __version__ = "0.1.0"
@@ -51,7 +52,8 @@ _HOMES = {
     "rules": ("Certificate", "Condition", "Rule", "RuleModel", "load"),
     "table.files": ("read_table",),
     "rules.syntax": ("parse_rules",),
-    "trust.certify": ("certify", "find_decay"),
+    "trust.certify": ("certify",),
+    "trust.decay": ("find_decay",),
     "trust.miner": ("RuleMiner",),
     "trust.certified": ("CertifiedClassifier",),
 }

@@ -119,3 +119,11 @@ def test_a_class_of_numbers_is_found_as_typed(command, tmp_path):
     assert command("mine", tmp_path / "old.csv", "-t", "diagnosis", "-c", "1", "-o", tmp_path / "model.json")[0] == 0
     assert rs.load(tmp_path / "model.json").rules[0].label == 1
     assert command("check", tmp_path / "model.json", tmp_path / "new.csv")[0] == 0
+
+
+def test_a_renewed_model_says_what_it_lost_and_remembers_its_rows(files, command):
+    files[:200].write_csv("few.csv")
+    code, _, error = command("check", "rules.json", "few.csv", "-o", "renewed.json")
+    assert code == 0
+    assert "lower limits" in error
+    assert [command("check", "renewed.json", name)[0] for name in ("old.csv", "few.csv", "new.csv")] == [2, 2, 0]

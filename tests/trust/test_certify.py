@@ -17,6 +17,7 @@ def test_the_models_own_table_is_refused_in_any_guise(loans, learner, tmp_path):
     guises = [
         (X[order], y[order]),
         (X.to_pandas(), y.to_list()),
+        (X.to_numpy(), y),
         (X.select(reversed(X.columns)).with_columns(extra=1), y),
         (X.select(column.name for column in model.used_columns), y),
         (X.with_columns(pl.col("age").cast(pl.Float64), pl.col("debt").cast(pl.Float32)), y),
@@ -30,8 +31,8 @@ def test_the_models_own_table_is_refused_in_any_guise(loans, learner, tmp_path):
 
 def test_the_model_file_does_not_grow_with_the_table(loans):
     small, large = (rs.RuleMiner(target_class="bad").fit(*loans(n)).model_.source for n in (2000, 20_000))
-    assert small.digests.keys() == large.digests.keys()
-    assert {len(digest) for digest in large.digests.values()} == {16}
+    assert small.tables[0].by_column.keys() == large.tables[0].by_column.keys()
+    assert {len(digest) for digest in large.tables[0].by_column.values()} == {16}
 
 
 def test_only_the_broken_rule_has_decayed(loans):
@@ -82,7 +83,7 @@ def test_with_a_time_column_only_later_rows_count(loans):
     certificate = rs.certify(model, *dated(loans(seed=1), 60))
     assert (model.source.latest, certificate.n_rows, certificate.label_of_limits) == ("2024-04-09", 1800, "estimate")
     with pytest.raises(rs.RulesureError, match="no row is later"):
-        rs.certify(model, *dated(loans(seed=1), 0))
+        rs.certify(model, *dated(loans(seed=1), -1))
     with pytest.raises(rs.RulesureError, match="time column 'opened'"):
         rs.certify(model, *loans(seed=1))
 
@@ -92,3 +93,34 @@ def test_later_rows_may_spell_their_time_otherwise(loans, kind):
     model = rs.RuleMiner(target_class="bad").fit(*dated(loans(), 0), time="opened").model_
     X, y = dated(loans(seed=1), 60)
     assert rs.certify(model, X.with_columns(pl.col("opened").cast(kind)), y).n_rows == 1800
+
+
+def test_the_own_table_is_known_with_weightless_rows_and_new_row_numbers(loans):
+    X, y = loans()
+    with pytest.warns(rs.Notice, match="identifier"):
+        model = rs.RuleMiner(target_class="bad").fit(X.with_row_index(), y, np.arange(3000) > 0).model_
+    for table, labels in (X, y), (X[1:], y[1:]), (X.reverse().with_row_index(), y.reverse()):
+        with pytest.raises(rs.RulesureError, match="rows that the model was made from"):
+            rs.certify(model, table, labels)
+
+
+def test_another_time_column_is_refused(loans):
+    X, y = dated(loans(), 0)
+    X = X.with_columns(closed=pl.col("opened") + datetime.timedelta(50))
+    model = rs.RuleMiner(target_class="bad", exclude="closed").fit(X, y, time="opened").model_
+    for time in "closed", X["closed"]:
+        with pytest.raises(rs.RulesureError, match=r"not 'closed'|rows that the model was made from"):
+            rs.certify(model, X, y, time=time)
+
+
+def test_a_default_that_came_from_the_same_rows_gets_no_error_bound():
+    X = np.random.default_rng(0).random((300, 1))
+    for n_classes, bounded in (2, True), (10, False):
+        y = np.arange(300) % n_classes
+        assert (rs.certify(rs.parse_rules("x0 > 0.9 -> 0", X, y), X, y).error_high is not None) == bounded
+
+
+def test_a_limit_per_group_is_not_compared_with_one_per_row(loans):
+    model = rs.RuleMiner(target_class="bad").fit(*loans()).model_
+    with pytest.raises(rs.RulesureError, match="per group"):
+        rs.find_decay(model, rs.certify(model, *loans(seed=1), groups=np.arange(3000) // 3))

@@ -5,7 +5,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rulesure as rs
 from rulesure.theory import binomial_low
-from rulesure.trust import prospecting
+from rulesure.trust import proposals
 
 BOTH = pytest.mark.parametrize("holdout", [0.3, 0])
 
@@ -100,20 +100,52 @@ def test_held_out_rows_shape_no_rule(loans, monkeypatch):
     assert tried[0] == tried[1] != []
 
 
-def test_weights_steer_but_are_not_evidence(loans):
+def test_weights_say_which_rows_matter_but_are_not_evidence(loans):
     X, y = loans()
-    weights = np.where(X["home"] == "none", 50.0, 1.0)
-    model = rs.RuleMiner(target_class="bad", max_rules=1).fit(X, y, sample_weight=weights).model_
-    assert model.certificate.n_rows == 900
-    assert model.certificate.rules[0].covered < 900
-    assert (
-        model.rules[0].conditions != rs.RuleMiner(target_class="bad", max_rules=1).fit(X, y).model_.rules[0].conditions
-    )
-    assert "whatever its weight" in str(model)
+    for column, heavy in ("home", X["home"] == "none"), ("age", X["debt"] > 0.7):
+        miner = rs.RuleMiner(target_class="bad", max_rules=1, min_precision=0.75)
+        model = miner.fit(X, y, sample_weight=np.where(heavy, 50.0, 1.0)).model_
+        assert column in model.rules[0].columns
+        assert (model.certificate.n_rows, sum(model.counts)) == (900, 2100)
+        assert "whatever its weight" in str(model)
+    by_class = rs.RuleMiner(target_class="bad", min_precision=0.75).fit(X, y, np.where(y == "bad", 5.0, 1.0))
+    assert by_class.certificate_.any_rule.recall > 0.7
+
+
+@BOTH
+def test_a_precise_core_is_not_hidden_by_a_wide_rule(holdout):
+    random = np.random.default_rng(0)
+    X = random.random((20_000, 4))
+    y = random.random(20_000) < np.select([(X[:, 0] > 0.7) & (X[:, 1] > 0.9), X[:, 0] > 0.7], [0.98, 0.25], 0.02)
+    wide, core = rs.RuleMiner(target_class=True, holdout=holdout).fit(X, y).certificate_.rules
+    assert wide.recall > 0.8
+    assert core.precision_low > 0.85
+
+
+def test_each_class_without_a_rule_is_explained(loans):
+    X, y = loans()
+    model = rs.RuleMiner().fit(X, y.scatter([5, 6, 7], "rare")).model_
+    assert {rule.label for rule in model.rules} == {"bad", "good"}
+    assert "for rare" in model.certificate.findings[0]
+
+
+def test_noise_is_promised_no_number_of_rows():
+    random = np.random.default_rng(0)
+    texts = [
+        str(rs.RuleMiner(holdout=0).fit(random.random((500, 5)), random.random(500) < 0.3).model_) for _ in range(20)
+    ]
+    assert sum("would certify it (estimate)" in text for text in texts) <= 4
+
+
+def test_a_large_set_keeps_a_limit_although_its_delta_underflows():
+    X = np.random.default_rng(0).random((12_000, 2))
+    any_rule = rs.RuleMiner(holdout=0).fit(X, (X[:, 0] * 40).astype(int)).certificate_.any_rule
+    assert any_rule.delta == 0
+    assert 0.6 < any_rule.precision_low < any_rule.precision
 
 
 def test_a_long_table_is_searched_in_a_sample_that_keeps_a_rare_class(monkeypatch):
-    monkeypatch.setattr(prospecting, "_SEARCHED_ROWS", 1000)
+    monkeypatch.setattr(proposals, "_SEARCHED_ROWS", 1000)
     X = np.random.default_rng(0).random((40_000, 5))
     y = (X[:, 1] > 0.95) & (X[:, 3] <= 0.1)
     models = [rs.RuleMiner(target_class=True, n_jobs=n_jobs).fit(X, y).model_ for n_jobs in (1, 2)]

@@ -106,6 +106,7 @@ def test_a_missing_group_or_time_is_refused(loans):
 
 def rows_left(X, y):
     examples, notices = collapse_copies(as_examples(X, y))
+    notices = [notice for notice in notices if notice.startswith("left out")]
     assert bool(notices) == (len(examples) < len(y))
     assert all(f"{len(y) - len(examples):,} rows" in notice for notice in notices)
     return len(examples)
@@ -146,3 +147,12 @@ def test_independent_draws_from_a_lookup_table_are_kept(n_values, name):
     keys = np.random.default_rng(0).integers(0, n_values, 1000)
     X = pl.DataFrame({"key": [name(key) for key in keys], "size": keys % 7})
     assert rows_left(X, keys % 3 == 0) == 1000
+
+
+@LEARNERS
+def test_an_oversampled_class_brings_a_notice(loans, learner):
+    X, y = loans(1000)
+    rows = np.r_[:1000, np.flatnonzero(y == "bad")]
+    with pytest.warns(rs.Notice, match="oversampling"):
+        learner().fit(X[rows], y[rows])
+    assert learner().fit(X[rows], y[rows], groups=rows).model_.notices == ()

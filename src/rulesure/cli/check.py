@@ -34,11 +34,13 @@ def check(
     """Certify rules on newly labelled rows; exit with 3 on decay."""
     from rulesure.cli.inputs import check_output, split_target
     from rulesure.report.models import write_check
+    from rulesure.report.terminal import tell
     from rulesure.rules import load
     from rulesure.rules.files import read_rules, typed_for
     from rulesure.rules.syntax import parse_rules
     from rulesure.table.files import read_cells, read_table
-    from rulesure.trust.certify import certify, find_decay
+    from rulesure.trust.certify import certify_rows, new_rows
+    from rulesure.trust.decay import comparable, find_decay
 
     check_output(output, model, table)
     if (text := read_rules(model)) is not None:
@@ -53,10 +55,15 @@ def check(
             raise RulesureError("the model does not know its target's name; give --target")
         X, y = split_target(typed_for(stored, read_cells(table), target=target), target)
 
-    certificate = certify(stored, X, y, confidence=confidence, groups=group, time=time, random_state=seed)
-    decay = None if stored.certificate is None else find_decay(stored, certificate)
+    rows, old = new_rows(stored, X, y, group, time), stored.certificate
+    certificate = certify_rows(stored, rows, confidence, seed)
+    decay = find_decay(stored, certificate) if old is not None and comparable(old, certificate) else None
     renewed = stored.replace(certificate=certificate)
     if output is not None:
-        renewed.save(output)
-    write_check(renewed, stored.certificate, decay, as_json=as_json, next_rows=next_rows)
+        renewed.fitted_on(rows).save(output)
+        if old and any(
+            new.precision_low < was.precision_low for new, was in zip(certificate.rules, old.rules, strict=True)
+        ):
+            tell(f"notice: {output} has lower limits than {model}, so later checks of it will notice less decay")
+    write_check(renewed, old, decay, as_json=as_json, next_rows=next_rows)
     raise typer.Exit(DECAYED if decay else 0)

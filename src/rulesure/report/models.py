@@ -12,7 +12,7 @@ from rulesure.rules.storage import to_document
 from rulesure.rules.text import TableColumn, at_least, at_most, model_lines
 
 if TYPE_CHECKING:
-    from rulesure.trust.certify import Decay
+    from rulesure.trust.decay import Decay
 
 
 def write_model(model: RuleModel, *, as_json: bool, notices: bool = True, next_rows: int | None = None) -> None:
@@ -20,7 +20,10 @@ def write_model(model: RuleModel, *, as_json: bool, notices: bool = True, next_r
     if as_json:
         write_json(_document(model, next_rows))
     else:
-        write(*model_lines(model if notices else model.replace(notices=()), _next_column(model, next_rows)))
+        write(
+            *model_lines(model if notices else model.replace(notices=()), _next_column(model, next_rows)),
+            *_next_note(next_rows),
+        )
 
 
 def write_check(
@@ -31,7 +34,7 @@ def write_check(
         comparison = {"decayed": bool(decay), "decay": decay if decay is None else decay._asdict(), "stored": stored}
         write_json(_document(model, next_rows) | comparison)
         return
-    columns, verdict = _next_column(model, next_rows), ["The model had no certificate to compare with."]
+    columns, verdict = _next_column(model, next_rows), ["The model had no certificate on such rows to compare with."]
     if stored is not None and decay is not None:
         pairs = list(zip(stored.rules, decay.rules, strict=True))
         pairs += [(stored.any_rule, decay.any_rule)] if stored.any_rule and len(pairs) > 1 else []
@@ -40,7 +43,7 @@ def write_check(
             ("", "decayed", ["YES" if decayed else "no" for _, decayed in pairs]),
         ]
         verdict = _verdict(stored, decay)
-    write(*model_lines(model.replace(notices=()), columns), "", *verdict)
+    write(*model_lines(model.replace(notices=()), columns), *_next_note(next_rows), "", *verdict)
 
 
 def _verdict(stored: Certificate, decay: "Decay") -> list[str]:
@@ -67,6 +70,11 @@ def _next_column(model: RuleModel, next_rows: int | None) -> list[TableColumn]:
     cells = [f"{count:,}" for count in _next(model, next_rows)]
     assert model.certificate is not None
     return [(model.certificate.label_of_limits, f"right of next {next_rows:,}", cells)]
+
+
+def _next_note(next_rows: int | None) -> list[str]:
+    note = f"The counts among the next {next_rows} hold together with the same confidence, apart from the other limits."
+    return [] if next_rows is None else ["", note]
 
 
 def _next(model: RuleModel, next_rows: int) -> list[int]:

@@ -25,14 +25,15 @@ def typed_for(model: RuleModel, frame: pl.DataFrame, *, target: str | None = Non
 
     With a `target`, so are the labels and the model's other columns, by which it recognises its own table.
     """
-    if not model.named_columns and not {column.name for column in model.columns} <= set(frame.columns):
+    if not model.reads_by_name(frame.columns):
         return frame_of(cells.infer(column) if column.dtype == pl.String else column for column in frame)
     listed: dict[str, list[Value]] = defaultdict(list)
     for rule in model.rules:
         for condition in rule.conditions:
             listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
     types = {column.name: column for column in model.columns}
-    remembered = () if model.source is None or target is None else model.source.digests
+    tables = () if model.source is None or target is None else model.source.tables
+    remembered = {name for digests in tables for name in digests.by_column}
 
     def typed(column: pl.Series) -> pl.Series:
         name = column.name

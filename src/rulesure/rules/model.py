@@ -107,9 +107,15 @@ class RuleModel(Record, frozen=True, kw_only=True):
         """A copy with other fields, such as `rules`. A change to what it answers drops the certificate."""
         return RuleModel(**msgspec.structs.asdict(self) | changes)
 
+    def reads_by_name(self, names: list[str] | None) -> bool:
+        """Whether a table with these column names is matched by name, and not by position."""
+        return names is not None and (self.named_columns or {column.name for column in self.columns} <= set(names))
+
     def fitted_on(self, examples: Examples) -> "RuleModel":
         """A copy that can recognise these rows, and so refuse to be certified on them."""
-        return self.replace(source=Source.of(examples, [column.name for column in self.used_columns]))
+        return self.replace(
+            source=(self.source or Source()).and_also(examples, [column.name for column in self.used_columns])
+        )
 
     def to_text(self) -> str:
         """The rules as `with_rules` and `parse_rules` read them: one a line, with its class and weight."""

@@ -144,7 +144,7 @@ class SetScorer(Scorer):
 def _bind(model: "RuleModel", X: Any, n_jobs: int | None) -> tuple[int, dict[str, Column]]:
     """The number of rows, and the columns that the rules use, as the kinds that the model knows."""
     used, names, given = model.used_columns, [column.name for column in model.columns], column_names(X)
-    if given is not None and (model.named_columns or set(names) <= set(given)):
+    if given is not None and model.reads_by_name(given):
         table = as_table(X, only={find_column(given, column.name) for column in used}, n_jobs=n_jobs)
         names = table.names
     else:

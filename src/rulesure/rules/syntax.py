@@ -46,7 +46,9 @@ def parse_rules(text: str, X: Any, y: Any, *, target_class: Value | None = None)
     examples = as_examples(X, y)
     classes, counts = tuple(examples.labels.classes.tolist()), tuple(examples.labels.counts().tolist())
     if len(classes) < 2:
-        raise RulesureError(f"the target has only one class, {classes[0]!r}")
+        raise RulesureError(
+            f"the target has only one class, {classes[0]!r}; rules in text need a table that shows the others"
+        )
     blank = RuleModel(
         kind="set",
         target=examples.labels.name,

@@ -39,7 +39,7 @@ def _heading(model: RuleModel) -> list[str]:
         base = ", ".join(f"{label} {percent(shares[label])}" for label in dict.fromkeys(r.label for r in model.rules))
         return [
             f"A set of rules{subject}: {size}. Where none fires, the answer is {model.default}.",
-            f"Base rate: {base}.",
+            f"Base rate{' (training)' * (model.source is not None)}: {base}.",
         ]
     start = ", ".join(f"{label} {bias:g}" for label, bias in zip(model.classes, model.bias, strict=True))
     return [
@@ -120,7 +120,7 @@ def _estimates(model: RuleModel, certificate: Certificate, figures: Performance)
 
 def _promise(model: RuleModel, certificate: Certificate) -> list[str]:
     error = None if certificate.error_high is None else at_most(certificate.error_high)
-    if error is None and not model.rules:
+    if not model.rules and (error is None or model.kind == "set"):
         return []
     if certificate.time is not None:
         return [

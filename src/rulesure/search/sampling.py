@@ -19,17 +19,23 @@ def spaced_rows(n_rows: int, size: int, seed: int) -> np.ndarray:
 
 
 def thin(rows: Rows, size: int, random: np.random.Generator) -> Rows:
-    """About `size` rows, weighted to stand for all. Each class gets the same quota, so rare classes stay whole.
+    kept, weights = thin_out(rows.labels, rows.weights, size, random)
+    return Rows(gather(rows.codes, kept), rows.labels[kept], weights)
 
-    Within a class, half of the quota goes by weight, so heavy rows stay too.
+
+def thin_out(
+    labels: np.ndarray, weights: np.ndarray, size: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `size` rows, and the weights with which they stand for all.
+
+    Each class gets the same quota, so rare classes stay whole. Half of a quota goes by weight, so heavy rows stay too.
     """
-    counts = np.bincount(rows.labels)
+    counts = np.bincount(labels)
     ascending = np.sort(counts)
     quota = ((size - np.cumsum(ascending) + ascending) / np.arange(len(counts), 0, -1)).max()
-    chances = (quota / np.maximum(counts, 1)).astype(np.float32)[rows.labels]
-    if len(rows.weights):
-        means = np.bincount(rows.labels, rows.weights) / np.maximum(counts, 1)
-        np.multiply(chances, (1 + rows.weights / means[rows.labels]) / 2, out=chances, where=chances < 1)
+    chances = (quota / np.maximum(counts, 1)).astype(np.float32)[labels]
+    if len(weights):
+        means = np.bincount(labels, weights) / np.maximum(counts, 1)
+        np.multiply(chances, (1 + weights / means[labels]) / 2, out=chances, where=chances < 1)
     kept = np.flatnonzero(random.random(len(chances), np.float32) < chances).astype(np.uint32)
-    weights = (rows.weights[kept] if len(rows.weights) else 1.0) / np.minimum(chances[kept], 1, dtype=float)
-    return Rows(gather(rows.codes, kept), rows.labels[kept], weights)
+    return kept, (weights[kept] if len(weights) else 1.0) / np.minimum(chances[kept], 1, dtype=float)

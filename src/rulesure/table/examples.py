@@ -1,7 +1,7 @@
 """Labelled rows, checked once: what `fit` and `certify` were given."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,12 +25,13 @@ class Examples:
     weights: np.ndarray | None = None
     groups: Column | None = None
     time: Column | None = None
+    with_weightless: "Examples | None" = None  # the table as it was given, if it had rows of weight 0
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
-        parts = (getattr(self, field.name) for field in fields(self))
+        parts = self.table, self.labels, self.weights, self.groups, self.time
         return Examples(*(None if part is None else part[rows] for part in parts))  # type: ignore[arg-type]
 
 
@@ -69,7 +70,7 @@ def as_examples(
     if examples.time is not None and examples.time.is_nominal:
         examples.time = _as_moments(examples.time)
     if weights is not None and not weights.all():
-        examples = examples[np.flatnonzero(weights)]
+        examples = replace(examples[np.flatnonzero(weights)], with_weightless=examples)
     for side in examples.groups, examples.time:
         if side is not None and (missing := np.count_nonzero(side.is_missing())):
             raise RulesureError(f"{side.name!r} is missing in {missing:,} rows; fill them in or leave those rows out")

@@ -1,6 +1,7 @@
 """Counting a model's rules on independent rows, and the limits that the counts support."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,25 @@ from rulesure.rules import Certificate, RuleFigures, RuleModel
 from rulesure.theory.binomial import binomial_low
 from rulesure.trust.performance import measure_performance
 from rulesure.trust.rows import Evidence
+
+_LEAST_LOG = -600
+
+
+class Allowance(NamedTuple):
+    """One statement's part of delta, and the rows that its description has spent."""
+
+    log_delta: Any
+    spent: Any = 0
+
+    def limit(self, correct: Any, covered: Any) -> np.ndarray:
+        correct, covered = np.maximum(correct - self.spent, 0), np.maximum(covered - self.spent, 0)
+        exact = binomial_low(successes=correct, trials=covered, delta=self.delta)
+        # Hoeffding's limit is lower than the exact one, but survives a delta that is too small for a float.
+        return np.maximum(exact, (correct - np.sqrt(-self.log_delta * covered / 2)) / np.maximum(covered, 1))
+
+    @property
+    def delta(self) -> Any:
+        return np.exp(self.log_delta) * (self.log_delta > _LEAST_LOG)
 
 
 class Tally:
@@ -19,17 +39,17 @@ class Tally:
         self.counts = evidence.rows.labels[evidence.units].counts()  # of the independent rows, by class
         self.n_rows = int(self.counts.sum())
 
-    def rule(self, position: int, delta: float, spent: int = 0) -> RuleFigures:
+    def rule(self, position: int, allowance: Allowance) -> RuleFigures:
         label = self._model.classes.index(self._model.rules[position].label)
-        return self._figures(self._scorer.fires(position), self._truth == label, [label], delta, spent)
+        return self._figures(self._scorer.fires(position), self._truth == label, [label], allowance)
 
-    def any_rule(self, delta: float, spent: int = 0) -> RuleFigures | None:
+    def any_rule(self, allowance: Allowance) -> RuleFigures | None:
         """A set's answers where any rule fires."""
         if self._model.kind != "set" or not self._model.rules:
             return None
         labels = list({self._model.classes.index(rule.label) for rule in self._model.rules})
         fires = self._scorer.any_fires()
-        return self._figures(fires, self._scorer.answers() == self._truth, labels, delta, spent)
+        return self._figures(fires, self._scorer.answers() == self._truth, labels, allowance)
 
     def certificate(self, **fields: Any) -> Certificate:
         rows = self._evidence.rows
@@ -42,19 +62,16 @@ class Tally:
             **fields,
         )
 
-    def _figures(
-        self, fires: np.ndarray, right: np.ndarray, labels: list[int], delta: float, spent: int
-    ) -> RuleFigures:
+    def _figures(self, fires: np.ndarray, right: np.ndarray, labels: list[int], allowance: Allowance) -> RuleFigures:
         hits, units, sought = fires & right, self._evidence.units, int(self.counts[labels].sum())
         covered, correct = int(np.count_nonzero(fires[units])), int(np.count_nonzero(hits[units]))
-        low = binomial_low(successes=max(0, correct - spent), trials=max(0, covered - spent), delta=delta)
         grouped = self._evidence.rows.groups is not None and fires.any()
         return RuleFigures(
             covered=covered,
             correct=correct,
-            precision_low=float(low),
-            delta=delta,
-            spent=spent,
+            precision_low=float(allowance.limit(correct, covered)),
+            delta=float(allowance.delta),
+            spent=allowance.spent,
             precision=correct / covered if covered else None,
             coverage=covered / self.n_rows,
             recall=correct / sought if sought else None,
@@ -63,16 +80,22 @@ class Tally:
         )
 
 
+def count_precisions(model: RuleModel) -> int:
+    """A statement for each rule, and for a set of several, one for "any rule fires"."""
+    return len(model.rules) + (model.kind == "set" and len(model.rules) > 1)
+
+
 def measure(model: RuleModel, evidence: Evidence, confidence: float, **fields: Any) -> Certificate:
     """Certify a model that was fixed before these rows were seen. Its statements share 1 - confidence equally."""
-    delta, tally = 1 - confidence, Tally(model, evidence)
-    several = model.kind == "set" and len(model.rules) > 1  # with one rule, "any rule" is the same statement
-    each = delta / (len(model.rules) + several + 1)
-    rows, units = evidence
+    delta, tally, (rows, units) = 1 - confidence, Tally(model, evidence), evidence
+    each, performance = Allowance(math.log(delta / (count_precisions(model) + 1))), None
+    # Rules written by hand get their default from the table at hand, so it was not fixed unless there is no choice.
+    if model.kind == "vote" or model.source is not None or len({*model.classes} - {r.label for r in model.rules}) == 1:
+        performance = measure_performance(model, rows if isinstance(units, slice) else rows[units], delta, each.delta)
     return tally.certificate(
         confidence=confidence,
         rules=tuple(tally.rule(position, each) for position in range(len(model.rules))),
         any_rule=tally.any_rule(each),
-        performance=measure_performance(model, rows if isinstance(units, slice) else rows[units], delta, each),
+        performance=performance,
         **fields,
     )

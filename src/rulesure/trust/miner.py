@@ -1,12 +1,15 @@
 """Rules for a class that can be certified, or the reason why there are none."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, pairwise
 from typing import Any, Self
 
 import numpy as np
+from msgspec import structs
 
 from rulesure._arguments import check_seed, share, whole_number
 from rulesure._threads import Threads
@@ -21,9 +24,10 @@ from rulesure.table.labels import find_class
 from rulesure.trust.figures import Tally
 from rulesure.trust.judges import ByDescription, ByHoldout, Judge
 from rulesure.trust.notices import conclude
-from rulesure.trust.prospecting import Prospector, Wishes
+from rulesure.trust.proposals import Proposer, Wishes
+from rulesure.trust.prospecting import Prospector
 from rulesure.trust.rows import Evidence, as_evidence, collapse_copies, hold_out
-from rulesure.trust.shortfall import explain_failure
+from rulesure.trust.trial import Trial
 
 MAX_RULES = 100
 
@@ -88,7 +92,7 @@ class RuleMiner(RuleClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None) -> Self:
-        """`groups` and `time` are columns, or names of columns of `X`. Weights only steer the search."""
+        """`groups` and `time` are columns, or names of columns of `X`. Weights say which rows matter."""
         wishes, seed = self._wishes(), check_seed(self.random_state)
         holdout, delta = share("holdout", self.holdout, zero=True), 1 - share("confidence", self.confidence)
         if time is not None and holdout == 0:
@@ -108,21 +112,26 @@ class RuleMiner(RuleClassifier):
             train = examples if isinstance(evidence.units, slice) else examples[evidence.units]
             judge = ByDescription(delta, len(sought), train.table.shape[1], len(train))
 
-        threads = Threads(self.n_jobs)
+        threads, rows = Threads(self.n_jobs), replace(train, weights=None)  # what is counted is rows
         with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
-            training = prepare(train, None, threads, seed)
-        prospector = Prospector(training, wishes, judge, threads, seed)
+            training = prepare(rows, None, threads, seed)
+        proposer = Proposer(train, training.binned, wishes, judge, threads, seed)
+        prospectors = {classes[label]: Prospector(proposer, label) for label in sought}
         ladders = [
-            [Rule(found.conditions, classes[label], 1.0, class_counts(train, found.fires)) for found in ladder]
-            for label in sought
-            for ladder in prospector.ladders(label)
+            [Rule(found.conditions, label, 1.0, class_counts(rows, found.fires)) for found in ladder]
+            for label, prospector in prospectors.items()
+            for ladder in prospector.ladders()
         ]
-        wrap = partial(
-            as_set, sought={classes[label] for label in sought}, examples=train, fields=training.model_fields()
-        )
-        model = self._test(ladders, wrap, judge, evidence, len(examples))
-        self.model_ = conclude(model, given, notices)
-        self.certificate_ = self.model_.certificate
+        wrap = partial(as_set, sought=set(prospectors), examples=rows, fields=training.model_fields())
+        model, trial = self._test(ladders, wrap, judge, evidence)
+
+        findings = []
+        for label, prospector in prospectors.items():
+            if all(rule.label != label for rule in model.rules):
+                findings += trial.explain(label, len(examples), promising=prospector.promising)
+        assert model.certificate is not None
+        self.certificate_ = structs.replace(model.certificate, findings=tuple(findings))
+        self.model_ = conclude(model.replace(certificate=self.certificate_), given, notices)
         return self
 
     def _wishes(self) -> Wishes:
@@ -135,33 +144,18 @@ class RuleMiner(RuleClassifier):
         )
 
     def _test(
-        self,
-        ladders: list[list[Rule]],
-        wrap: Callable[[Iterable[Rule]], RuleModel],
-        judge: Judge,
-        evidence: Evidence,
-        n_rows: int,
-    ) -> RuleModel:
+        self, ladders: list[list[Rule]], wrap: Callable[[Iterable[Rule]], RuleModel], judge: Judge, evidence: Evidence
+    ) -> tuple[RuleModel, Trial]:
         """The certified set of the first rule that passes in each ladder."""
         tried, sizes = wrap(chain(*ladders)), [len(ladder) for ladder in ladders]
-        tally = Tally(tried, evidence)
-        trials = judge.trials(tried, tally) if tried.rules else []
-        passes = [trial.reliable and trial.figures.precision_low >= (self.min_precision or 0) for trial in trials]
-        kept = [passes.index(True, a, b) for a, b in pairwise([0, *accumulate(sizes)]) if any(passes[a:b])]
-
-        model, figures = wrap(tried.rules[i] for i in kept), tuple(trials[i].figures for i in kept)
-        final = Tally(model, evidence)
-        findings: tuple[str, ...] = ()
-        if not kept:
-            findings = explain_failure(tried, trials, tally, self.min_precision, n_rows, held_out=bool(self.holdout))
-        certificate = final.certificate(
-            method=judge.method,
-            confidence=float(self.confidence),
-            rules=figures,
-            any_rule=judge.any_rule(tried, sizes, model, final) if len(kept) > 1 else next(iter(figures), None),
-            findings=findings,
-        )
-        return model.replace(certificate=certificate)
+        trial = Trial(tried, evidence, judge, self.min_precision)
+        kept = [trial.passes.index(True, a, b) for a, b in pairwise([0, *accumulate(sizes)]) if any(trial.passes[a:b])]
+        model, figures = wrap(tried.rules[i] for i in kept), tuple(trial.figures[i] for i in kept)
+        tally, any_rule = Tally(model, evidence), next(iter(figures), None)
+        if len(kept) > 1:
+            any_rule = tally.any_rule(judge.set_allowance(tried, math.prod(size + 1 for size in sizes), model))
+        fields = {"method": judge.method, "confidence": float(self.confidence), "rules": figures, "any_rule": any_rule}
+        return model.replace(certificate=tally.certificate(**fields)), trial
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

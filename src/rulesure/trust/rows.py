@@ -35,10 +35,29 @@ def collapse_copies(examples: Examples) -> tuple[Examples, list[str]]:
             if copies.max() <= 2 or len(np.unique(hashes)) >= len(distinct) / 2:
                 kept = np.sort(distinct)
     kept = kept[_without_multiples(hashes[kept])]
+    notices = _suspect_copies(hashes[kept], columns) if examples.groups is None else []
     if len(kept) == len(examples):
-        return examples, []
+        return examples, notices
     dropped = plural(len(examples) - len(kept), "row")
-    return examples[kept], [f"left out {dropped} that the table holds more than once, as a doubled export does"]
+    return examples[kept], [
+        f"left out {dropped} that the table holds more than once, as a doubled export does",
+        *notices,
+    ]
+
+
+def _suspect_copies(hashes: np.ndarray, columns: list[Column]) -> list[str]:
+    """A notice if many rows are equal, although some fractional column alone tells most of the different ones apart."""
+    ordered = np.sort(hashes)
+    repeats = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+    distinct = len(hashes) - repeats
+    if repeats < 0.05 * len(hashes) or distinct < _LEAST_DISTINCT:
+        return []
+    if not any(len(np.unique(c.values)) > 0.8 * distinct for c in columns if c.values.dtype.kind == "f"):
+        return []
+    return [
+        f"{plural(repeats, 'row')} repeat others in every digit. If they are copies, from oversampling or from exports "
+        "that overlap, no guarantee holds: remove them, or name what they are copies of with --group (groups=)"
+    ]
 
 
 def _may_name_rows(column: Column) -> bool:
