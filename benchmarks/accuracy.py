@@ -55,9 +55,9 @@ def main():
     for folder in arguments.folders:
         results = {path.name.split(".")[0]: evaluate(path, peers) for path in sorted(folder.glob("*.csv*"))}
         mean = np.mean([scores for _, scores in results.values()], axis=0)
-        rows = [[name, n, *(f"{s:.3f}" for s in scores)] for name, (n, scores) in results.items()]
+        rows = [[name, n, *(f"{s:.3f}".replace("nan", "-") for s in scores)] for name, (n, scores) in results.items()]
         header = [folder.name, "classes", *(f"{budget} conditions" for budget in BUDGETS), *(PEERS if peers else ())]
-        print_table(header, [*rows, ["mean", "", *(f"{s:.4f}" for s in mean)]])
+        print_table(header, [*rows, ["mean", "", *(f"{s:.4f}".replace("nan", "-") for s in mean)]])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How often the miner's guarantees are false, how tight they are, and what it finds.
 
-    python benchmarks/guarantees.py DATA [--runs 70]
+    python benchmarks/guarantees.py DATA [--runs 200]
 
 Samples are drawn with replacement from whole tables, so the whole table gives each rule's true precision.
 """
@@ -114,7 +114,7 @@ def speed(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--runs", type=int, default=70, help="for each table and size")
+    parser.add_argument("--runs", type=int, default=200, help="for each table and size")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", rs.Notice)
     speed(arguments.data / "large/flights.csv.gz")

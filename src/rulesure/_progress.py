@@ -3,22 +3,26 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from time import monotonic
 
 _QUIET_SECONDS = 2.0
+_inside_a_bar = ContextVar("inside_a_bar", default=False)
 
 
 @contextmanager
 def progress_bar(title: str, total: float, *, show: bool | None = None) -> Iterator[Callable[[float], None]]:
     """Yield a function to call with the amount of work done so far.
 
-    With `show=None` the bar is drawn in a terminal or notebook only, and not in the first seconds.
+    With `show=None` the bar is drawn in a terminal or notebook only, and not in the first seconds. A job inside
+    another that has a bar gets none.
     """
     due = monotonic() + (0 if show else _QUIET_SECONDS)
-    wanted = _is_watched() if show is None else show
+    wanted = (_is_watched() if show is None else show) and not _inside_a_bar.get()
     bar = None
 
     with ExitStack() as stack:
+        stack.callback(_inside_a_bar.reset, _inside_a_bar.set(wanted or _inside_a_bar.get()))
 
         def update(done: float) -> None:
             nonlocal bar

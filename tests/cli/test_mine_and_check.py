@@ -127,3 +127,21 @@ def test_a_renewed_model_says_what_it_lost_and_remembers_its_rows(files, command
     assert code == 0
     assert "lower limits" in error
     assert [command("check", "renewed.json", name)[0] for name in ("old.csv", "few.csv", "new.csv")] == [2, 2, 0]
+
+
+@pytest.mark.parametrize("name", ["fit", "mine"])
+def test_a_whole_number_amount_is_no_target(command, name):
+    code, out, error = command(name, THYROID, "--target", "age")
+    assert (code, out) == (2, "")
+    assert "looks continuous" in error
+
+
+def test_many_numbers_can_be_classes(command, tmp_path):
+    pl.DataFrame({"x": np.arange(900) % 30 + 0.5, "y": np.arange(900) % 30 * 7}).write_csv(tmp_path / "codes.csv")
+    assert command("fit", tmp_path / "codes.csv", "-t", "y")[0] == 2
+    assert command("fit", tmp_path / "codes.csv", "-t", "y", "--many-classes")[0] == 0
+
+
+def test_an_output_that_would_lie_about_its_format_is_refused(files, command):
+    assert command("predict", "rules.json", "new.csv", "-o", "scores.xlsx")[0] == 2
+    assert not Path("scores.xlsx").exists()

@@ -56,7 +56,7 @@ def test_a_small_table_of_errors_is_exact_and_names_stay_text(command, save):
 
 def test_scores_amounts_groups_and_ignored_columns(command, save):
     path = save({"id": list("abcdef"), "who": list("xxyyzz"), "y": [0, 1] * 3, "p": [0.1, 0.9, 0.6, 0.8, 0.2, 0.3]})
-    options = ["select", path, "--target", "y", "--ignore", "id", "--group", "who"]
+    options = ["select", path, "--target", "y", "--exclude", "id", "--group", "who"]
     for reading, wrong in [(["--cutoff", 0.5], 2), (["--tolerance", 0.65], 1)]:
         found = json.loads(command(*options, *reading, "--json")[1])
         assert (found["apparent_error"], found["n_splits"], found["grouped"]) == (wrong / 6, 3, True)
@@ -69,13 +69,13 @@ def test_scores_amounts_groups_and_ignored_columns(command, save):
         ([], "--target"),
         (["--target", "y", "--errors"], "--target"),
         (["--target", "truth"], "no column 'truth'"),
-        (["--target", "y", "--ignore", "ID"], "did you mean 'id'"),
+        (["--target", "y", "--exclude", "ID"], "did you mean 'id'"),
         (["--target", "y"], "column 'id' mostly holds"),
         (["--errors"], "column 'id' holds 11"),
-        (["--target", "y", "--ignore", "id"], "column 'gaps' has missing"),
+        (["--target", "y", "--exclude", "id"], "column 'gaps' has missing"),
         (["--target", "gaps"], "target has missing"),
-        (["--target", "y", "--ignore", "id", "--ignore", "gaps", "--ignore", "m"], "no candidates"),
-        (["--target", "y", "--ignore", "id", "--ignore", "gaps", "--train-size", 4], "train_size"),
+        (["--target", "y", "--exclude", "id", "--exclude", "gaps", "--exclude", "m"], "no candidates"),
+        (["--target", "y", "--exclude", "id", "--exclude", "gaps", "--train-size", 4], "train_size"),
         (["--target", "y", "--eps", 5], "--eps"),
         (["--target", "y", "--ties", "first"], "--ties"),
     ],

@@ -110,7 +110,8 @@ def test_weights_count_as_rows(learner, n_classes):
 
 def test_a_class_of_weight_zero_is_as_if_absent(learner):
     X, y = twins.numbers(300, 3)
-    assert learner().fit(X, y, y < 2).model_ == learner().fit(X[y < 2], y[y < 2]).model_
+    weighted, without = learner().fit(X, y, y < 2).model_, learner().fit(X[y < 2], y[y < 2]).model_
+    assert weighted.replace(source=None) == without.replace(source=None)  # each knows the table that it was given
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 5, 30])

@@ -279,7 +279,7 @@ def test_a_very_rare_class_is_not_held_back_by_the_ridge():
     X = np.random.default_rng(0).random((30_000, 3))
     y = (X[:, 0] > 0.5).astype(int)
     X[:15, 1], y[:15] = 2, 2
-    assert (model_of(X, y, max_conditions=4).predict(X[:15]) == 2).all()
+    assert (model_of(X, y).predict(X[:15]) == 2).all()
 
 
 @pytest.mark.parametrize("n_rows", [150, 5000, 30_000])
@@ -289,3 +289,21 @@ def test_a_rule_that_is_never_wrong_is_found_exactly(n_rows):
         model = model_of(X, y)
         assert (model.predict(X) == y).all()
         assert len(model.rules) == 1
+
+
+@pytest.mark.parametrize(("n_rows", "n_merchants"), [(20_000, 200), (150_000, 1500)])
+def test_one_bad_merchant_is_named_alone(n_rows, n_merchants):
+    random = np.random.default_rng(0)
+    merchants = random.integers(0, n_merchants, n_rows)
+    merchants[np.flatnonzero(merchants == 7)[60:]] = 8  # rarer than most
+    y = random.random(n_rows) < np.where(merchants == 7, 0.95, 0.02)
+    model = model_of(pl.DataFrame({"m": [f"m{number}" for number in merchants]}), y)
+    assert [str(rule) for rule in model.rules if "'m7'" in str(rule)] == ["m = 'm7'"]
+    assert model.predict_proba(pl.DataFrame({"m": ["m7"]}))[0, 1] > 0.85
+
+
+def test_rules_that_later_ones_made_idle_are_dropped():
+    X = np.random.default_rng(0).integers(0, 2, (5000, 12))
+    model = model_of(X, X[:, 7] ^ X[:, 3])
+    assert (model.predict(X) == X[:, 7] ^ X[:, 3]).all()
+    assert min(rule.weight for rule in model.rules) > 0.05

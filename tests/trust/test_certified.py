@@ -104,3 +104,24 @@ def test_a_time_limit_covers_the_choice_of_size(loans):
     assert "stopped by its time limit" in str(hurried.model_)
     assert hurried.size_curve_ is None
     assert relaxed.fit(*loans()).model_ == rs.CertifiedClassifier().fit(*loans()).model_
+
+
+def test_class_weights_do_not_make_noise_look_like_rules():
+    sure = rs.CertifiedClassifier(rs.RuleVotingClassifier(class_weight="balanced"))
+    random = np.random.default_rng(0)
+    models = [sure.fit(random.random((2000, 5)), random.random(2000) < 0.05).model_ for _ in range(10)]
+    assert sum(not model.rules for model in models) >= 8
+
+
+def test_a_leak_of_a_rare_class_is_pointed_out():
+    amount, y = np.random.default_rng(0).random(50_000) * 100, np.arange(50_000) % 700 == 0
+    with pytest.warns(rs.Notice, match="'chargeback' alone gives"):
+        rs.CertifiedClassifier().fit(pl.DataFrame({"amount": amount, "chargeback": amount * y}), y)
+
+
+def test_a_common_value_among_unique_ones_is_kept():
+    random = np.random.default_rng(0)
+    unknown = random.random(2000) < 0.25
+    X = pl.DataFrame({"device": np.where(unknown, "unknown", np.arange(2000).astype(str)), "x": random.random(2000)})
+    model = rs.CertifiedClassifier().fit(X, random.random(2000) < np.where(unknown, 0.6, 0.05)).model_
+    assert "'unknown'" in str(model.rules[0])

@@ -137,6 +137,7 @@ def test_noise_is_promised_no_number_of_rows():
     assert sum("would certify it (estimate)" in text for text in texts) <= 4
 
 
+@pytest.mark.filterwarnings("ignore::rulesure.errors.Notice")
 def test_a_large_set_keeps_a_limit_although_its_delta_underflows():
     X = np.random.default_rng(0).random((12_000, 2))
     any_rule = rs.RuleMiner(holdout=0).fit(X, (X[:, 0] * 40).astype(int)).certificate_.any_rule
@@ -145,7 +146,7 @@ def test_a_large_set_keeps_a_limit_although_its_delta_underflows():
 
 
 def test_a_long_table_is_searched_in_a_sample_that_keeps_a_rare_class(monkeypatch):
-    monkeypatch.setattr(proposals, "_SEARCHED_ROWS", 1000)
+    monkeypatch.setattr(proposals, "SAMPLING_ROWS", 1000)
     X = np.random.default_rng(0).random((40_000, 5))
     y = (X[:, 1] > 0.95) & (X[:, 3] <= 0.1)
     models = [rs.RuleMiner(target_class=True, n_jobs=n_jobs).fit(X, y).model_ for n_jobs in (1, 2)]

@@ -331,7 +331,12 @@ def _count(name: str, title: str, count: int, label: str) -> Figure:
 def _rate(name: str, title: str, rate: float, chance: Fraction) -> Figure:
     """An upper limit, printed rounded up so that it stays one."""
     shown = Context(prec=6, rounding=ROUND_CEILING).create_decimal(str(rate))
-    return Figure(f"{title} {_confidence(chance)}, at most", f"{shown:g}", "guarantee", {name: rate})
+    return Figure(
+        f"{title} {_confidence(chance)}, at most",
+        f"{shown:g}" + " (says nothing)" * (rate >= 1),
+        "guarantee",
+        {name: rate},
+    )
 
 
 def _event(eps: Fraction, inclusive: bool = False) -> str:

@@ -24,17 +24,20 @@ def fit(
     holdout: options.Holdout = 0.3,
     confidence: options.Confidence = 0.95,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop adding rules after this.")] = None,
+    many_classes: options.ManyClasses = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     as_json: options.Json = False,
 ) -> None:
     """Learn a weighted vote of rules, and how far to trust it."""
-    from rulesure.cli.inputs import check_output, compile_notice, read_weights, split_target
+    from rulesure.cli.inputs import check_output, compile_notice, read_weights, refuse_amounts, split_target
     from rulesure.report.models import write_model
     from rulesure.table.files import read_table
 
     check_output(output, table)
     X, y = split_target(read_table(table, allow_text=[target, group or target, *(exclude or ())]), target)
+    if not many_classes:
+        refuse_amounts(y)
 
     from rulesure import CertifiedClassifier, RuleVotingClassifier
 

@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rulesure._text import plural
 from rulesure.errors import Notice, RulesureError
 from rulesure.table import find_column
 from rulesure.table.files import frame_of
+
+_FEW_CLASSES = 20
 
 
 def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Series]:
@@ -30,6 +33,18 @@ def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Ser
         return features, labels
     warnings.warn(Notice(f"left out {plural(int((~labelled).sum()), 'row')} with no {target}"), stacklevel=2)
     return features.filter(labelled), labels.filter(labelled)
+
+
+def refuse_amounts(labels: pl.Series) -> None:
+    """Many whole numbers are taken for classes only if they run without a gap and are about equally common."""
+    if not labels.dtype.is_numeric():
+        return
+    values, counts = np.unique(labels.to_numpy(), return_counts=True)
+    if len(values) > _FEW_CLASSES and (values[-1] - values[0] >= len(values) or counts.max() > 20 * counts.min()):
+        raise RulesureError(
+            f"the target {labels.name!r} looks continuous: it has {len(values):,} different numbers; rules predict "
+            "classes, so cut it into ranges, or pass --many-classes if each number is a class"
+        )
 
 
 def read_weights(features: pl.DataFrame, column: str | None) -> Any:

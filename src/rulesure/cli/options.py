@@ -25,3 +25,4 @@ Next = Annotated[
     int | None,
     typer.Option("--next", metavar="K", min=1, help="Also bound each rule's right answers among its next K firings."),
 ]
+ManyClasses = Annotated[bool, typer.Option("--many-classes", help="Take a target of many numbers for classes.")]

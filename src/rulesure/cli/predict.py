@@ -34,6 +34,8 @@ def predict(
     if target_class is not None and cutoff is None:
         raise RulesureError("--class says which class --cutoff applies to; give both")
     check_output(output, model, table)
+    if output is not None and output.suffix.lower() not in ("", ".csv", ".txt", ".gz", ".parquet", ".pq"):
+        raise RulesureError(f"cannot write {output.suffix} files; end the name in .csv, .csv.gz or .parquet")
     loaded, cells = load(model), read_cells(table)
     result = scored(
         loaded, cells, typed_for(loaded, cells), cutoff, target_class, for_spreadsheet=_is_csv(output, as_json)

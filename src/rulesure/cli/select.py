@@ -15,7 +15,7 @@ def select(
     ],
     target: Annotated[str | None, typer.Option(metavar="COL", help="The column of true answers.")] = None,
     errors: Annotated[bool, typer.Option("--errors", help="No target: each column is 1 where a model errs.")] = False,
-    ignore: Annotated[
+    exclude: Annotated[
         list[str] | None, typer.Option(metavar="COL", help="A column that is no model; repeatable.")
     ] = None,
     group: Annotated[str | None, typer.Option(metavar="COL", help="Keep rows that share this value together.")] = None,
@@ -48,11 +48,15 @@ def select(
     import polars as pl
 
     from rulesure.report import selection, terminal
-    from rulesure.table import find_column, read_table
+    from rulesure.table import as_column, find_column, read_table
+    from rulesure.table.identifiers import is_identifier
     from rulesure.validation import selection_cv
 
     table = read_table(predictions)
-    others = {find_column(table.columns, name) for name in [target, group, *(ignore or [])] if name is not None}
+    others = {find_column(table.columns, name) for name in [target, group, *(exclude or [])] if name is not None}
+    for column in table:
+        if column.name not in others and tolerance is None and is_identifier(as_column(column.name, column)):
+            raise RulesureError(f"column {column.name!r} looks like an identifier, not a model; pass it to --exclude")
     result = selection_cv(
         pl.DataFrame([column for column in table if column.name not in others]),
         None if target is None else table[target],

@@ -12,25 +12,21 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.learners.patterns import sample, spread
+from rulesure.learners.ridge import LOOSENING, adapted_ridge, held_back, loosen_heavy
 from rulesure.learners.vote import Ballot, Member, Vote
 from rulesure.search.beam import BeamSearch, Found, Shape
 from rulesure.search.criteria import BOOSTING, Goal
-from rulesure.search.sampling import Rows, thin
+from rulesure.search.sampling import SAMPLING_ROWS, Rows, thin
 from rulesure.search.terms import Bins, gather
 
-SAMPLING_ROWS = 2**15  # above this, each rule is searched for in a fresh sample
-SAMPLE_ROWS = 2**14
+SAMPLE_ROWS = 2**14  # in a long table, each rule is searched for in a fresh sample of this many
 GROWING_ROWS = 2**17  # above this, the vote grows on a fixed sample, and only its last fit sees all rows
 
 _TERM_PRICE = 4.0  # about what the best of many useless conditions gains by chance
 _SEARCH_RIDGE = 2.5  # times the weights' first ridge: the search is more wary of small rules than the refit
 _LEAST_SIGNAL = 1.25  # rows' worth of error that a rule must explain; a class's first rule needs 1
-_LOOSENING = 0.65
-_HEAVY = 2.0  # the ridge of a heavier rule falls as the square of its weight
-_LEAST_STIFFNESS = 0.005
-_EARLY_RULES = 10
-_PRIOR_RULES = 3  # how many rules of weight 1 the first ridge stands for
-_TYPICAL_WEIGHT = 2.5  # a heavier rule says no more about the others' weights than this
+_IDLE = 0.02  # a rule is dropped at the end if its weight is below this share of the heaviest, and below 0.1
+_ALL_STAGES = 30  # above this many conditions, stages are kept a sixth apart
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +82,18 @@ class Booster:
         """Fit the weights of the last stage closely, on all rows."""
         vote = self.vote
         vote.polish()
+        heaviest = max((abs(w) for label in vote.members for w in vote.ballot(label).values[1:]), default=0)
+        if vote.drop_lighter(min(0.1, _IDLE * heaviest)):  # rules that later ones have made idle
+            vote.polish()
         if vote.rows is not self._all_rows:
             vote.move_to(self._all_rows)
-        self.stages[max(self.stages)] = {label: vote.ballot(label) for label in vote.members}
+        *earlier, last = self.stages
+        kept = [0]
+        for size in earlier:
+            if size > kept[-1] + (size // 6 if size > _ALL_STAGES else 0):
+                kept.append(size)
+        self.stages = {size: self.stages[size] for size in kept}
+        self.stages[last] = {label: vote.ballot(label) for label in vote.members}
 
     def _find(self, label: int, max_terms: int) -> Found | None:
         """The best next rule for the class that was fitted last."""
@@ -109,39 +114,16 @@ class Booster:
 
     def _accept(self, label: int, found: Found) -> None:
         vote, key = self.vote, (label, *sorted(map(tuple, found.terms.tolist())))
-        if member := self._held_back(label, key, found):
-            vote.loosen(label, member, _LOOSENING * member.stiffness)
+        known = self._known.get(key)
+        if member := (known if known in vote.members[label] else held_back(vote, label, self._ballots[label], found)):
+            vote.loosen(label, member, LOOSENING * member.stiffness)
         else:
-            # Empirical Bayes: the ridge is inversely as the mean square of the weights found so far.
-            weights, cap = self._ballots[label].values[1:], _TYPICAL_WEIGHT**2
-            squares = sum([square if (square := weight * weight) < cap else cap for weight in weights])
-            ridge = vote.ridges[label] = self._settings.ridge * (_PRIOR_RULES + len(weights)) / (_PRIOR_RULES + squares)
+            ridge = vote.ridges[label] = adapted_ridge(self._settings.ridge, self._ballots[label])
             step = found.signal / (found.mass + ridge)
             self._known[key] = vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
         self._refit(label)
-        while stiff := [
-            (m, w) for m, w in self._heavy(label) if m.stiffness > 1.4 * (_HEAVY / w) ** 2 > _LEAST_STIFFNESS
-        ]:
-            for member, weight in stiff:
-                vote.loosen(label, member, (_HEAVY / weight) ** 2)
+        while loosen_heavy(vote, label, self._ballots[label]):
             self._refit(label)
-
-    def _held_back(self, label: int, key: tuple, found: Found) -> Member | None:
-        """A rule of the vote that would explain as much as the found one, if its ridge let it."""
-        if (known := self._known.get(key)) and known in self.vote.members[label]:
-            return known
-        # The search would charge a longer rule for its length again, and so not find it. A rule's unexplained signal
-        # is its ridge times its weight.
-        least = abs(found.signal) / self.vote.ridges[label]
-        return next((m for m, w in self._heavy(label) if len(m.terms) > 1 and m.stiffness * abs(w) >= least), None)
-
-    def _heavy(self, label: int) -> list[tuple[Member, float]]:
-        members, values = self._ballots[label]
-        heavy = [(members[i], weight) for i, weight in enumerate(values[1:]) if weight > _HEAVY or weight < -_HEAVY]
-        if self.vote.n_classes > 2 or self.vote.n_rules >= _EARLY_RULES:
-            return heavy
-        # One condition at its full weight would leave its other side too flat for the search to see rules there.
-        return [(member, weight) for member, weight in heavy if len(member.terms) > 1]
 
     def _refit(self, label: int) -> None:
         self.vote.refit(label)

@@ -18,7 +18,7 @@ from rulesure.search.exact.leaders import Winner
 from rulesure.search.exact.merit import CRITERIA, Request
 from rulesure.table import Column
 from rulesure.table.examples import Examples
-from rulesure.table.identity import row_hashes
+from rulesure.table.hashing import row_hashes
 
 MAX_RULES = 10_000
 MAX_RULE_LENGTH = 8

@@ -14,9 +14,10 @@ from rulesure.table.examples import Examples
 
 def as_set(rules: Iterable[Rule], sought: set[Value], examples: Examples, fields: dict[str, Any]) -> RuleModel:
     """`fields` are `Training.model_fields`, and `examples` the training rows."""
-    otherwise = likeliest_other(fields["classes"], fields["counts"], sought)
-    model = RuleModel(kind="set", rules=tuple(rules), otherwise=otherwise, **fields)
-    return model.replace(otherwise_counts=class_counts(examples, ~model.scorer(examples.table).any_fires()))
+    model = RuleModel(kind="set", rules=tuple(rules), otherwise=fields["classes"][0], **fields)
+    counts = class_counts(examples, ~model.scorer(examples.table).any_fires())
+    otherwise = likeliest_other(model.classes, counts if any(counts) else model.counts, sought)
+    return model.replace(otherwise=otherwise, otherwise_counts=counts)
 
 
 def class_counts(examples: Examples, mask: np.ndarray) -> tuple[int | float, ...]:

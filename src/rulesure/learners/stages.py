@@ -9,7 +9,7 @@ from rulesure.learners.vote import Ballot, Member
 from rulesure.rules import Condition, Rule, RuleModel
 from rulesure.search.binning import Binned
 from rulesure.search.conditions import to_conditions
-from rulesure.search.terms import MISSING, NEGATED
+from rulesure.search.terms import LISTED, MISSING, NEGATED
 
 _DECIMALS = 3
 
@@ -68,7 +68,7 @@ class Stages:
 
 def _reads_better_reversed(binned: Binned, term: list[int], coverage: float) -> bool:
     """Between two classes, one condition and its opposite say the same. Choose the simpler, or else the rarer."""
-    column, cut, _, missing, listed = term[:5]
+    column, cut, _, missing, listed = term[: LISTED + 1]
     if (cut or listed) and (missing or binned.has_missing(column)):
         return bool(missing)  # the side without OR IS NULL
     return coverage > 0.5 + 1e-9 and not (listed and binned.census[column, 1] > 2)

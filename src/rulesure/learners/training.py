@@ -71,7 +71,7 @@ def prepare(
     """Bin the table and screen its columns. `shares` is where bins end, if not at `fine_shares`."""
     labels, weights = examples.labels, examples.weights
     counts = np.bincount(labels.codes, weights, len(labels.classes)).astype(float)
-    class_weights = _class_weights(class_weight, labels, counts)
+    class_weights = class_weights_of(class_weight, labels, counts)
     if class_weights is not None:
         weights = class_weights[labels.codes] * (1.0 if weights is None else weights)
     if weights is not None:
@@ -116,7 +116,7 @@ def _listed(names: list[str]) -> str:
     return f"column{'s' * (len(names) > 1)} {', '.join(map(repr, names[:10]))}{more}"
 
 
-def _class_weights(class_weight: Any, labels: Labels, counts: np.ndarray) -> np.ndarray | None:
+def class_weights_of(class_weight: Any, labels: Labels, counts: np.ndarray) -> np.ndarray | None:
     if class_weight is None:
         return None
     if isinstance(class_weight, str) and class_weight == "balanced":

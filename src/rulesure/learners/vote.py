@@ -80,6 +80,15 @@ class Vote:
             if max([self.refit(label) for label in self.members]) < _FINE:
                 break
 
+    def drop_lighter(self, least: float) -> bool:
+        """Remove the rules whose weights are smaller. Returns whether there were any."""
+        before = self.n_rules
+        for label in self.members:
+            for position, weight in reversed(list(enumerate(self.ballot(label).values[1:]))):
+                if abs(weight) < least:
+                    self._drop(label, position)
+        return self.n_rules < before
+
     def move_to(self, rows: Rows) -> None:
         """Keep the rules and weights, and take one step of each class towards its best on other rows."""
         self._use(rows)

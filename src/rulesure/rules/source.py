@@ -10,7 +10,8 @@ from rulesure.rules.rule import Record
 from rulesure.table import Column
 from rulesure.table.column import TIME_UNITS
 from rulesure.table.examples import Examples
-from rulesure.table.identity import column_digests, is_identifier
+from rulesure.table.hashing import column_digests
+from rulesure.table.identifiers import is_identifier
 
 _DIGESTS = 3  # of the columns that rules use, and as many of the others
 

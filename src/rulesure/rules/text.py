@@ -1,7 +1,7 @@
 """A model and its certificate in words. Every figure is labelled training, estimate or guarantee."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rulesure._text import plural, printable, tabulate
 from rulesure.rules.certificate import Certificate, Estimate, Performance, RuleFigures
@@ -104,9 +104,13 @@ def _training_counts(model: RuleModel, rule: Rule) -> tuple[float, float]:
 def _estimates(model: RuleModel, certificate: Certificate, figures: Performance) -> list[str]:
     commonest = model.classes[model.counts.index(max(model.counts))]
     overall = [
-        ["AUC", _interval(figures.auc, "{:.3f}"), ""],
+        ["AUC", _interval(figures.auc, "{:.3f}".format), ""],
         ["error", _interval(figures.error), f"always answering {commonest}: {percent(figures.constant_error)}"],
-        ["log loss", f"{figures.log_loss:.3f}", f"a constant answer: {figures.constant_log_loss:.3f}"],
+        [
+            "log loss" + ", weighted" * bool(model.class_weights or certificate.weighted),
+            f"{figures.log_loss:.3f}",
+            f"a constant answer: {figures.constant_log_loss:.3f}",
+        ],
     ]
     by_class = [[c.label, f"{c.n_rows:,}", _interval(c.precision), _interval(c.recall)] for c in figures.classes]
     return [
@@ -165,22 +169,27 @@ def _fraction(right: float, covered: float) -> str:
     return f"{round(right, 1):,}/{round(covered, 1):,}"
 
 
-def _interval(estimate: Estimate | None, form: str = "{:.1%}") -> str:
-    return "-" if estimate is None else f"{form} ({form} to {form})".format(estimate.value, estimate.low, estimate.high)
+def _interval(estimate: Estimate | None, form: Callable[[float], str] | None = None) -> str:
+    if estimate is None:
+        return "-"
+    return "{} ({} to {})".format(*map(form or percent, (estimate.value, estimate.low, estimate.high)))
 
 
 def percent(share: float | None) -> str:
-    if share is None:
-        return "-"
-    return f"{share:.3%}" if 0 < share < 0.001 else f"{share:.1%}"
+    return "-" if share is None else f"{share:.{_decimals(share)}%}"
 
 
 def at_least(share: float) -> str:
     """A lower limit, rounded down so that it stays true."""
-    scale = 100_000 if share < 0.001 else 1000
+    scale = 100 * 10 ** _decimals(share)
     return percent(math.floor(share * scale) / scale)
 
 
 def at_most(share: float) -> str:
-    scale = 100_000 if share < 0.001 else 1000
+    scale = 100 * 10 ** _decimals(share)
     return percent(math.ceil(share * scale) / scale)
+
+
+def _decimals(share: float) -> int:
+    """More near 0 and 1, where a rare class lives."""
+    return 3 if 0 < min(share, 1 - share) < 0.001 else 1

@@ -9,11 +9,12 @@ from rulesure._threads import Threads
 from rulesure.search.criteria import Goal
 from rulesure.search.histogram import find_exceptions, no_exceptions
 from rulesure.search.levels import NODE, Beam, expand, rate_lengths, retune, select
+from rulesure.search.sampling import SAMPLING_ROWS
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
 
 _THREADED_CELLS = 250_000  # a smaller histogram is done before a second thread is awake
-_SPARSE_ROWS = range(1000, 2**15 + 1)  # fewer do not repay listing a column's exceptions, and more get sampled
+_SPARSE_ROWS = range(1000, SAMPLING_ROWS + 1)  # fewer do not repay listing a column's exceptions, and more get sampled
 _PATIENCE = 0.9  # a thrifty search stops after a level whose best score is below this share of the best so far
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rulesure._threads import Threads
 from rulesure.search.quantiles import N_CODES, assign_codes, find_edges, find_ranges
-from rulesure.search.sampling import spaced_rows
+from rulesure.search.sampling import SAMPLING_ROWS, spaced_rows
 from rulesure.search.terms import FIRST_LISTED_CODE, MISSING_CODE, UNLISTED_CODE, Bins
 from rulesure.table import Column, Table, Value
 from rulesure.table.column import spell
@@ -16,7 +16,7 @@ from rulesure.table.labels import Labels
 
 MAX_BINS = 254
 _MARKED_CLASSES = 7  # up to this many, bins also end where a class's values do
-QUANTILE_ROWS = 2**15  # above this, bin edges come from a sample
+QUANTILE_ROWS = SAMPLING_ROWS
 LEAST_LISTED_WEIGHT = 2.0  # a category seen once is not evidence, and may be somebody's name
 _BLOCK_CELLS = 2**17
 _THREADED_CELLS = 50_000
@@ -84,7 +84,7 @@ def bin_table(
     def bin_categories(j: int) -> None:
         column = table.column(j)
         nominal[j] = not column.ranked or len(column.levels) > MAX_BINS
-        levels[j], census[j] = _list_categories(column, weights, nominal[j], codes[j])
+        levels[j], census[j] = _list_categories(column, weights, labels, nominal[j], codes[j])
         sizes[j] = len(levels[j])
 
     threads.map(
@@ -184,7 +184,7 @@ def _slices(length: int, step: int) -> list[slice]:
 
 
 def _list_categories(
-    column: Column, weights: np.ndarray | None, nominal: bool, codes: np.ndarray
+    column: Column, weights: np.ndarray | None, labels: Labels | None, nominal: bool, codes: np.ndarray
 ) -> tuple[list[Value], tuple[int, int]]:
     """Write a column's codes. Returns the value of each code, and the numbers of values and of distinct values."""
     shifted = np.add(column.values, 1, dtype=np.intp)  # 0 is missing
@@ -194,7 +194,8 @@ def _list_categories(
         # Ties are broken by name, since the order of the levels follows the order of the rows.
         frequent = np.flatnonzero(masses >= LEAST_LISTED_WEIGHT - 1e-9).tolist()
         if len(frequent) > N_CODES - FIRST_LISTED_CODE:
-            lightness = (-masses.round(6)).tolist()
+            rank = masses if labels is None else masses + masses.sum() * _striking(shifted, weights, labels, masses)
+            lightness = (-rank.round(6)).tolist()
             frequent.sort(key=lambda level: (lightness[level], spell(column.levels[level])))
         listed = sorted(frequent[: N_CODES - FIRST_LISTED_CODE], key=column.levels.__getitem__)
     first = FIRST_LISTED_CODE if nominal else 1
@@ -203,3 +204,15 @@ def _list_categories(
     code_of.take(shifted, out=codes, mode="clip")
     census = int(np.count_nonzero(shifted)), int(np.count_nonzero(masses))
     return [*[""] * first, *(column.levels[level] for level in listed)], census
+
+
+def _striking(shifted: np.ndarray, weights: np.ndarray | None, labels: Labels, masses: np.ndarray) -> np.ndarray:
+    """Which levels hold far more of some class than chance allows among so many: one bad merchant in a thousand."""
+    striking = np.zeros(len(masses), bool)
+    for label in range(len(labels.classes) if len(labels.classes) <= _MARKED_CLASSES else 0):
+        own = labels.codes == label
+        hits = np.bincount(shifted[own], None if weights is None else weights[own], len(masses) + 1)[1:]
+        expected = np.maximum(masses * hits.sum() / masses.sum(), 1e-300)
+        nats = hits * np.log(np.maximum(hits / expected, 1e-300)) - hits + expected  # Poisson's likelihood ratio
+        striking |= (hits > expected) & (nats > math.log(len(masses)) + 3)
+    return striking

@@ -13,7 +13,7 @@ from rulesure.search.criteria import TIE, Goal, beats
 from rulesure.search.histogram import Exceptions, fill, subtract
 from rulesure.search.quantiles import N_CODES
 from rulesure.search.scan import scan
-from rulesure.search.terms import COLUMN, CUT, NEGATED, Bins, copy_term, cover, narrow, same_term
+from rulesure.search.terms import COLUMN, CUT, LISTED, NEGATED, Bins, copy_term, cover, narrow, same_term
 
 # `value` is the gain less the price of the terms, and `parent` a position in the level before.
 NODE = np.dtype([("value", "f8"), ("signal", "f8"), ("mass", "f8"), ("parent", "i8")])
@@ -78,7 +78,7 @@ def _complement(beam: Beam, level: int, position: int, tolerance: float) -> int:
 
 @step
 def _mirrored(first: np.ndarray, second: np.ndarray) -> bool:
-    return first[CUT] == second[CUT] and same_term(first[NEGATED + 2 :], second[NEGATED + 2 :])
+    return first[CUT] == second[CUT] and same_term(first[LISTED:], second[LISTED:])
 
 
 @kernel

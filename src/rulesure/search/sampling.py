@@ -6,6 +6,8 @@ import numpy as np
 
 from rulesure.search.terms import gather
 
+SAMPLING_ROWS = 2**15  # up to this many, bins and searches see every row, and the rows' order does not matter
+
 
 class Rows(NamedTuple):
     codes: np.ndarray

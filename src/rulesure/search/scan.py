@@ -15,6 +15,8 @@ from rulesure._compiled import reducing_step, small_step, step
 from rulesure.search.criteria import BOOSTING, TIE, Goal, beats, gain
 from rulesure.search.terms import CUT, FIRST_LISTED_CODE, LISTED, MISSING, MISSING_CODE, NEGATED
 
+_LEAST_SHARE = 0.05  # of the first listed value's gain, which each further one must have by itself
+
 OFFER = np.dtype([("value", "f8"), ("signal", "f8"), ("mass", "f8"), ("scored", "i8")])
 
 
@@ -83,6 +85,10 @@ def _list_codes(
             term[position] = term[position - 1]
             position -= 1
         term[position] = code
+        if length == 0 and goal.term_price > 0:  # or a strong value would carry innocent ones into its list
+            least = max(goal.term_price, _LEAST_SHARE * offer.value)
+            for other in range(first, len(histogram)):
+                scratch[1, other] *= abs(gain(goal, histogram[other, 0], histogram[other, 1])) >= least
 
 
 @step

@@ -4,11 +4,10 @@ import numpy as np
 
 from rulesure._compiled import kernel, step
 from rulesure.search.binning import Binned
-from rulesure.search.sampling import spaced_rows
-from rulesure.search.terms import MISSING_CODE, gather
-from rulesure.table.identity import is_identifier
+from rulesure.search.sampling import Rows, thin
+from rulesure.search.terms import MISSING_CODE
+from rulesure.table.identifiers import DISTINCT_SHARE, LEAST_ROWS, is_identifier
 
-_LEAST_ROWS = 30  # fewer say nothing about a column
 _SCREENED_ROWS = 4000
 _LEAK_ENTROPY = 0.06  # a leak leaves less than this share of the target's entropy
 
@@ -21,7 +20,7 @@ def drop_identifiers(binned: Binned) -> list[str]:
     if len(binned.census) == 1:
         return []
     values, distinct = binned.census.T
-    suspects = np.flatnonzero((distinct >= 0.7 * values) & (values >= _LEAST_ROWS)).tolist()
+    suspects = np.flatnonzero((distinct >= DISTINCT_SHARE * values) & (values >= LEAST_ROWS)).tolist()
     found = [j for j in suspects if _may_be_whole(binned, j) and is_identifier(binned.table.column(j))]
     binned.bins.codes[found] = MISSING_CODE
     return [binned.table.sources[j].name for j in found]
@@ -33,13 +32,11 @@ def _may_be_whole(binned: Binned, j: int) -> bool:
 
 def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
     """The columns whose bins alone all but settle the class."""
-    if len(labels) < 2 * _LEAST_ROWS:
+    if len(labels) < 2 * LEAST_ROWS:
         return []
     codes = binned.bins.codes
-    if (stride := len(labels) // _SCREENED_ROWS + 1) > 1:
-        size = len(labels) // stride  # stretches of whole rows, so that none is drawn twice and predicts itself
-        rows = spaced_rows(size * stride, size, 0).astype(np.uint32)
-        codes, labels = gather(codes, rows), labels[rows]
+    if len(labels) > _SCREENED_ROWS:
+        codes, labels, _ = thin(Rows(codes, labels, np.empty(0)), _SCREENED_ROWS, np.random.default_rng(0))
     counts = np.bincount(labels, minlength=n_classes)
     prior = counts / counts.sum()
     allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))

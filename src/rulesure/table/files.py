@@ -73,6 +73,8 @@ def _under_header(lines: pl.DataFrame) -> pl.DataFrame:
         raise RulesureError("its lines end in a bare carriage return; save it with Unix or Windows line ends")
     if len(names) == 1 and (separator := max(_SEPARATORS, key=names[0].count)) in names[0]:
         raise RulesureError(f"its cells are separated by {_SEPARATORS[separator]}; {_LAYOUT}")
+    if len(set(names)) < len(names) and any(name[0].isdigit() for name in names if names.count(name) > 1):
+        raise RulesureError(f"its first line repeats a number, so it seems to have no header; {_LAYOUT}")
     check_names(names)
     end = lines.height
     while len(names) > 1 and end > 1 and not any(lines.row(end - 1)):

@@ -170,7 +170,7 @@ def _from_polars(name: str, data: Any) -> Column:
         codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
         return _categories(name, codes, dtype.categories.to_list(), ranked=True)  # type: ignore[attr-defined]
     if dtype in (pl.String, pl.Categorical):
-        codes, examples = _factorise(series.hash().to_numpy())  # three times as fast as a cast to Categorical
+        codes, examples = _number_hashes(series.hash().to_numpy())  # three times as fast as a cast to Categorical
         levels = series.gather(examples).to_list()
         if None in levels:
             null = levels.index(None)
@@ -188,7 +188,7 @@ def _from_polars(name: str, data: Any) -> Column:
     return _from_numpy(name, series.to_numpy())
 
 
-def _factorise(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _number_hashes(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each 64-bit hash's number among the distinct ones, and a row that holds each of those."""
     rows, bits = np.arange(len(hashes), dtype=np.int32), 16
     slots, owners = (hashes >> np.uint64(64 - bits)).view(np.int64), np.empty(1 << bits, np.int32)

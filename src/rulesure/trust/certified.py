@@ -11,6 +11,7 @@ from rulesure._arguments import check_seed, share
 from rulesure._clock import working_time
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.base import RuleClassifier
+from rulesure.learners.training import class_weights_of
 from rulesure.learners.voting import RuleVotingClassifier
 from rulesure.table.examples import Examples
 from rulesure.trust.figures import measure
@@ -18,7 +19,7 @@ from rulesure.trust.notices import conclude
 from rulesure.trust.rows import collapse_copies, hold_out
 from rulesure.validation.complexity import ComplexitySearch
 
-_SLACK = 0.01  # the last hundredth of the gain in log loss often takes half of the rules
+_SLACK = 0.02  # the last fiftieth of the gain in log loss often takes half of the rules
 _FITS_TO_CHOOSE_SIZE = 7  # the one that is timed, five folds and the last
 _ROWS_TO_CHOOSE_SIZE = 20_000  # once this many have been scored, the other folds are skipped
 
@@ -104,7 +105,13 @@ class CertifiedClassifier(RuleClassifier):
             enough_rows=_ROWS_TO_CHOOSE_SIZE,
             random_state=seed,
         )
-        search.fit(*data, groups=None if train.groups is None else train.groups.values)
+        counts = np.bincount(train.labels.codes, train.weights, len(self.classes_))
+        by_class = class_weights_of(learner.class_weight, train.labels, counts)
+        search.fit(
+            *data,
+            groups=None if train.groups is None else train.groups.values,
+            loss_weight=None if by_class is None else by_class[train.labels.codes],
+        )
         self.estimator_, self.size_curve_ = search.best_estimator_, search.curves_["cv"]
         return []
 

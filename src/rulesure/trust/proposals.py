@@ -11,12 +11,11 @@ from rulesure.search.beam import BeamSearch, Shape
 from rulesure.search.binning import Binned
 from rulesure.search.conditions import to_conditions
 from rulesure.search.criteria import ENTROPY, PRECISION, WRACC, Goal
-from rulesure.search.sampling import thin_out
+from rulesure.search.sampling import SAMPLING_ROWS, thin_out
 from rulesure.search.terms import ALL_ROWS, cover, gather
 from rulesure.table.examples import Examples
 from rulesure.trust.judges import Judge
 
-_SEARCHED_ROWS = 2**15  # longer tables are searched in a sample; every proposal is then counted on all rows
 _WIDTH = 6
 
 
@@ -39,8 +38,8 @@ class Proposer:
         self.term_nats = math.log(2 * int(binned.bins.starts[-1]))  # what the best of all terms gains by chance
 
         self._bins, self._rows, self._mass = binned.bins, np.arange(len(train)), np.ones(len(train))
-        if len(train) > _SEARCHED_ROWS:
-            self._rows, self._mass = thin_out(self.labels, np.empty(0), _SEARCHED_ROWS, np.random.default_rng(seed))
+        if len(train) > SAMPLING_ROWS:  # every proposal is still counted on all rows
+            self._rows, self._mass = thin_out(self.labels, np.empty(0), SAMPLING_ROWS, np.random.default_rng(seed))
             self._bins = self._bins._replace(codes=gather(self._bins.codes, self._rows))
         # The search does not price listed values, so where they are dear it also runs without lists.
         lists = {wishes.max_values, 1} if judge.pays_by_length and self._bins.nominal.any() else {wishes.max_values}

@@ -135,4 +135,4 @@ class Prospector:
         new_hits = new & self._own
         counts = (int(np.count_nonzero(rows)) for rows in (fires & self._own, fires, new_hits, new))
         mean_weight = 1.0 if weights is None or not new_hits.any() else float(weights[new_hits].mean())
-        return Candidate(conditions, fires, *counts, mean_weight)  # type: ignore[call-arg,arg-type]
+        return Candidate(conditions, fires, *counts, mean_weight)  # type: ignore[call-arg]

@@ -8,7 +8,8 @@ from rulesure._text import plural
 from rulesure.errors import RulesureError
 from rulesure.table import Column
 from rulesure.table.examples import Examples
-from rulesure.table.identity import is_identifier, row_hashes
+from rulesure.table.hashing import row_hashes
+from rulesure.table.identifiers import is_identifier
 
 _LEAST_DISTINCT = 30  # that all of this many counts share a factor is no accident
 _PROBE_ROWS = 2000

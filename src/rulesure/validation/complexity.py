@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from rulesure._arguments import check_weights, share, whole_number
+from rulesure._progress import progress_bar
 from rulesure.errors import RulesureError
 from rulesure.validation.family import Family
 from rulesure.validation.folds import PairedLosses, draw_folds
@@ -94,13 +95,16 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         self.confidence = confidence
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
-        """Measure the curves, choose a value and fit the estimator with it. Rows of weight 0 are in no fold."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, loss_weight: Any = None) -> Self:
+        """Measure the curves, choose a value and fit the estimator with it. Rows of weight 0 are in no fold.
+
+        `loss_weight` also weighs each row's held-out loss, but is not passed on: use it to match a `class_weight`.
+        """
         self._check_options()
         if y is None:
             raise RulesureError("ComplexitySearch requires y to be passed, but the target y is None")
         X, y, sample_weight = map(indexable, (X, y, sample_weight))
-        n_rows = count_rows(X, y=y, sample_weight=sample_weight, groups=groups)
+        n_rows = count_rows(X, y=y, sample_weight=sample_weight, groups=groups, loss_weight=loss_weight)
         if groups is not None and self.method != "cv":
             raise RulesureError(f"method {self.method!r} assumes independent rows; with groups use 'cv'")
         weights = None if sample_weight is None else check_weights(sample_weight)
@@ -111,7 +115,11 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         if self.capacity is not None or self.bits is not None:
             curves |= self._bounds(family, rows)
         if self.method == "cv":
-            curves |= self._cross_validate(family, rows, None if groups is None else encode("groups", groups)[1])
+            if loss_weight is not None:
+                weights = check_weights(loss_weight) * (1.0 if weights is None else weights)
+            curves |= self._cross_validate(
+                family, rows, weights, None if groups is None else encode("groups", groups)[1]
+            )
         self.curves_ = curves
         self.best_index_ = _choose(curves[self.method], curves.get(f"{self.method}_standard_error"), self.slack)
         self.best_value_ = family.values[self.best_index_]
@@ -166,19 +174,24 @@ class ComplexitySearch(MetaEstimatorMixin, BaseEstimator):
         if self.enough_rows is not None:
             whole_number("enough_rows", self.enough_rows, least=1)
 
-    def _cross_validate(self, family: Family, rows: np.ndarray, groups: np.ndarray | None) -> dict[str, np.ndarray]:
+    def _cross_validate(
+        self, family: Family, rows: np.ndarray, weights: np.ndarray | None, groups: np.ndarray | None
+    ) -> dict[str, np.ndarray]:
         if isinstance(self.cv, Integral):
             folds = draw_folds(rows, int(self.cv), family.strata, groups, self.random_state)
         else:
             given = self.cv.split(family.X, family.y, groups) if hasattr(self.cv, "split") else self.cv
             pairs = ((np.asarray(train), np.asarray(test)) for train, test in given)
             folds = ((train[np.isin(train, rows)], test[np.isin(test, rows)]) for train, test in pairs)
-        losses = PairedLosses(len(family.values), len(family.strata), family.weights, groups)
-        for train, test in folds:
-            if len(train) and len(test):
-                losses.add(test, family.losses(train, test))
-            if self.enough_rows is not None and losses.n_units >= self.enough_rows:
-                break
+        losses = PairedLosses(len(family.values), len(family.strata), weights, groups)
+        units = len(rows) if groups is None else int(groups.max()) + 1
+        with progress_bar("Cross-validating", min(units, self.enough_rows or units)) as show:
+            for train, test in folds:
+                if len(train) and len(test):
+                    losses.add(test, family.losses(train, test))
+                    show(losses.n_units)
+                if self.enough_rows is not None and losses.n_units >= self.enough_rows:
+                    break
         return {"cv": losses.means(), "cv_standard_error": losses.standard_errors()}
 
     def _bounds(self, family: Family, rows: np.ndarray) -> dict[str, np.ndarray]:

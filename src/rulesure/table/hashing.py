@@ -1,4 +1,4 @@
-"""What tells rows and tables apart: identifier columns, copies of rows, and digests."""
+"""Hashes of rows, to find copies, and digests of columns, to recognise a table."""
 
 import hashlib
 from collections.abc import Iterable
@@ -9,23 +9,7 @@ from rulesure.table.column import Column, spell
 from rulesure.table.labels import Labels
 from rulesure.table.table import Table
 
-_LEAST_ROWS = 30  # fewer say nothing about a column
 _BLOCK_ROWS = 2**15
-
-
-def is_identifier(column: Column) -> bool:
-    """Whether a column names rows: mostly distinct text, or whole numbers that repeat far less than chance allows."""
-    present = column.values[~column.is_missing()]
-    if len(present) < max(_LEAST_ROWS, len(column) / 2) or column.kind not in ("category", "number"):
-        return False
-    if column.kind == "category":
-        return bool(np.count_nonzero(np.bincount(present)) >= 0.7 * len(present))
-    if present.dtype.kind == "f" and not (np.isfinite(present) & (present == present.round())).all():
-        return False
-    present.sort()
-    repeats, span = np.count_nonzero(present[1:] == present[:-1]), present[-1].item() - present[0].item() + 1
-    by_chance = len(present) + span * np.expm1(-len(present) / span)  # for uniform draws; any others repeat more
-    return bool(repeats <= min(0.3 * len(present), (by_chance - 8) / 3))
 
 
 def row_hashes(columns: Iterable[Column], labels: Labels, precision: type = np.float64) -> np.ndarray:
