@@ -29,6 +29,13 @@ def positive(name: str, value: Any) -> float:
     return float(value)
 
 
+def least_coverage(value: Any, n_rows: float) -> float:
+    """`min_coverage` in rows."""
+    if isinstance(value, int | np.integer):
+        return float(whole_number("min_coverage", value, least=0, most=10**18))
+    return float(n_rows * share("min_coverage, unless it is an integer,", value, zero=True))
+
+
 def check_weights(sample_weight: Any) -> np.ndarray:
     """Sample weights as an array of floats."""
     try:

@@ -148,3 +148,13 @@ def test_a_file_with_damaged_bytes_is_refused_or_works(path):
         use(path)
         path.write_bytes(content[:at])
         assert not use(path)
+
+
+def test_a_set_saved_by_the_first_version_still_opens():
+    model = rs.load(Path(__file__).with_name("set_version_1.json"))
+    rows = pl.DataFrame({"TSH": [40, 1], "FTI": [20, 110], "TT4": [10, 100]})
+    assert model.predict(rows).tolist() == ["hypothyroid", "negative"]
+    assert model.certificate.any_rule.precision_low > 0.9
+    table = rs.read_table(Path(__file__).parents[2] / "examples" / "thyroid.csv")
+    with pytest.raises(rs.RulesureError, match="rows that the model was made from"):
+        rs.certify(model, table.drop("diagnosis"), table["diagnosis"])

@@ -64,8 +64,8 @@ def test_limits_hold(loans):
     assert {len(rule.columns) for rule in short.rules} == {1}
     without = rs.RuleMiner(target_class="bad", exclude=["home", "age"]).fit(X, y).model_
     assert {column.name for column in without.used_columns} == {"debt"}
-    for holdout in 0.3, 0:
-        wide = rs.RuleMiner(target_class="bad", min_coverage=0.25, holdout=holdout).fit(X, y).model_
+    for holdout, least in (0.3, 0.25), (0, 750):
+        wide = rs.RuleMiner(target_class="bad", min_coverage=least, holdout=holdout).fit(X, y).model_
         assert min(sum(rule.counts) for rule in wide.rules) >= 0.25 * sum(wide.counts)
 
 

@@ -34,12 +34,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def feature_importances_(self) -> np.ndarray:
         """Each column's share of the vote. A rule counts by how much it spreads the training rows' scores."""
         check_is_fitted(self)
-        importances, total = (
-            dict.fromkeys((column.name for column in self.model_.columns), 0.0),
-            sum(self.model_.counts),
-        )
+        importances = dict.fromkeys((column.name for column in self.model_.columns), 0.0)
         for rule in self.model_.rules:
-            coverage = min(1.0, sum(rule.counts) / total)
+            coverage = min(1.0, sum(rule.counts) / sum(self.model_.counts))
             for name in rule.columns:
                 importances[name] += rule.weight * (coverage * (1 - coverage)) ** 0.5 / len(rule.columns)
         shares = np.array(list(importances.values()))

@@ -1,12 +1,11 @@
 """What `top_rules` and `KoraClassifier` share: from a user's options to a search, and from its winners to rules."""
 
 from collections.abc import Collection
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import share, whole_number
+from rulesure._arguments import least_coverage, share, whole_number
 from rulesure._text import plural
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
@@ -53,10 +52,7 @@ def request_of(
             f"criterion 'fisher' counts rows, so sample_weight must be whole numbers that add up to at most "
             f"{MAX_FISHER_WEIGHT:,}; 'entropy' ranks rules much alike and takes any weights"
         )
-    if isinstance(min_coverage, Integral):
-        least = float(whole_number("min_coverage", min_coverage, least=0, most=10**18))
-    else:
-        least = float(total * share("min_coverage, unless it is an integer,", min_coverage, zero=True))
+    least = least_coverage(min_coverage, total)
     return Request(label, k, min(max_length, training.examples.table.shape[1]), criterion, least, max_error)
 
 

@@ -92,8 +92,8 @@ class Certificate(Record, frozen=True, kw_only=True):
     weighted: bool = False  # whether the rows had weights, which no guarantee uses
     rules: tuple[RuleFigures, ...]  # follows the model's rules
     any_rule: RuleFigures | None = None  # of a set: its answer where any rule fires
-    performance: Performance | None = None  # None for mined rules, which were chosen by their results
-    findings: tuple[str, ...] = ()  # why no rule is reliable, or what was done to the rows
+    performance: Performance | None = None  # None where the rows also chose the rules or the default
+    findings: tuple[str, ...] = ()  # why a class has no rule, or what was done to the rows
     fingerprint: str  # of the model that was measured
 
     @property

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from msgspec import structs
 
-from rulesure._arguments import check_seed, share, whole_number
+from rulesure._arguments import check_seed, least_coverage, share, whole_number
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.base import RuleClassifier
@@ -45,8 +45,8 @@ class RuleMiner(RuleClassifier):
         For each class.
     min_precision : float or None
         With it, the search seeks the widest coverage that can be certified at this precision.
-    min_coverage : float
-        The least share of the training rows that a rule must cover.
+    min_coverage : int or float
+        The least part of the table that a rule must cover: a count of rows, or a share below 1.
     confidence : float
         That all the guarantees hold at once.
     holdout : float
@@ -93,7 +93,7 @@ class RuleMiner(RuleClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None) -> Self:
         """`groups` and `time` are columns, or names of columns of `X`. Weights say which rows matter."""
-        wishes, seed = self._wishes(), check_seed(self.random_state)
+        seed = check_seed(self.random_state)
         holdout, delta = share("holdout", self.holdout, zero=True), 1 - share("confidence", self.confidence)
         if time is not None and holdout == 0:
             raise RulesureError("a time column needs a holdout above 0: the latest rows are what is tested on")
@@ -112,7 +112,8 @@ class RuleMiner(RuleClassifier):
             train = examples if isinstance(evidence.units, slice) else examples[evidence.units]
             judge = ByDescription(delta, len(sought), train.table.shape[1], len(train))
 
-        threads, rows = Threads(self.n_jobs), replace(train, weights=None)  # what is counted is rows
+        wishes, threads = self._wishes(len(examples)), Threads(self.n_jobs)
+        rows = replace(train, weights=None)  # what is counted is rows
         with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
             training = prepare(rows, None, threads, seed)
         proposer = Proposer(train, training.binned, wishes, judge, threads, seed)
@@ -134,13 +135,13 @@ class RuleMiner(RuleClassifier):
         self.model_ = conclude(model.replace(certificate=self.certificate_), given, notices)
         return self
 
-    def _wishes(self) -> Wishes:
+    def _wishes(self, n_rows: int) -> Wishes:
         return Wishes(
             max_rules=whole_number("max_rules", self.max_rules, least=1, most=MAX_RULES),
             max_length=whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
             max_values=whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
             min_precision=None if self.min_precision is None else share("min_precision", self.min_precision),
-            min_coverage=share("min_coverage", self.min_coverage, zero=True),
+            min_coverage=least_coverage(self.min_coverage, n_rows) / n_rows,
         )
 
     def _test(
