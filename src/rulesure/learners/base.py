@@ -78,7 +78,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             return X
         if is_frame(X):
             validate_data(self, X, skip_check_array=True, reset=False)
-            return X if hasattr(self, "feature_names_in_") else replace(as_table(X, n_jobs=self._n_jobs), named=False)
+            return X if self.model_.named_columns else replace(as_table(X, n_jobs=self._n_jobs), named=False)
         table = as_table(X)
         validate_data(self, np.empty((0, table.shape[1])), skip_check_array=True, reset=False)
         return table
