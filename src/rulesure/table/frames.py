@@ -151,6 +151,8 @@ def _from_pandas(name: str, series: Any) -> Column:
 
 
 def _from_arrow(name: str, data: Any) -> Column:
+    if str(data.type) in ("string", "large_string"):
+        data = data.dictionary_encode()
     if not hasattr(data.type, "ordered"):
         return _from_polars(name, data)
     # Polars would drop a dictionary's order, and take one of numbers for the numbers themselves.

@@ -64,9 +64,14 @@ class ByHoldout:
         return Allowance(math.log(self._delta / count_precisions(tried)) - math.log(n_sets))
 
     def reliable(self, counts: Counts, _limits: np.ndarray, n_tried: int) -> np.ndarray:
-        """Fisher's test of a rule against the rows that it does not cover."""
+        """Fisher's test of a rule against the rows that it does not cover.
+
+        A lone candidate, which is what noise gives, gets half of delta, so that noise stays well below it.
+        """
         correct, covered, of_class, n_rows = counts
-        return upper_tail(total=n_rows, train=covered, errors=of_class, train_errors=correct) <= self._delta / n_tried
+        return upper_tail(total=n_rows, train=covered, errors=of_class, train_errors=correct) <= self._delta / max(
+            2, n_tried
+        )
 
 
 class ByDescription:
