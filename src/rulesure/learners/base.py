@@ -78,7 +78,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             return X
         if is_frame(X):
             validate_data(self, X, skip_check_array=True, reset=False)
-            return X if self.model_.named_columns else replace(as_table(X, n_jobs=self._n_jobs), named=False)
+            numbered = hasattr(X, "iloc") and not hasattr(self, "feature_names_in_")  # pandas' 0, 1, 2 are no names
+            if self.model_.named_columns and not numbered:
+                return X
+            return replace(as_table(X, n_jobs=self._n_jobs), named=False)
         table = as_table(X)
         validate_data(self, np.empty((0, table.shape[1])), skip_check_array=True, reset=False)
         return table
