@@ -11,7 +11,8 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from rulesure import theory
-from rulesure.report.terminal import tabulate, write
+from rulesure._text import tabulate
+from rulesure.report.terminal import write
 
 
 def timed(job, repeats=5):

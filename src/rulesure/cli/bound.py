@@ -218,7 +218,8 @@ def length(
 @app.command()
 def table(json: Json = False) -> None:
     """Table 1 of the lectures, beside what their theorems give."""
-    from rulesure.report.terminal import tabulate, write, write_json
+    from rulesure._text import tabulate
+    from rulesure.report.terminal import write, write_json
 
     rows = rs.theory.length_table()
     if json:
@@ -289,7 +290,8 @@ def matrix(
 
 
 def _answer(json: bool, given: dict[str, Any], *figures: Figure) -> None:
-    from rulesure.report.terminal import tabulate, write, write_json
+    from rulesure._text import tabulate
+    from rulesure.report.terminal import write, write_json
 
     if json:
         fields = {name: float(value) if isinstance(value, Fraction) else value for name, value in given.items()}

@@ -30,14 +30,11 @@ def fit(
     as_json: options.Json = False,
 ) -> None:
     """Learn a weighted vote of rules, and how far to trust it."""
-    from rulesure.cli.inputs import check_output, compile_notice, read_weights, refuse_amounts, split_target
+    from rulesure.cli.inputs import check_output, compile_notice, read_training, read_weights
     from rulesure.report.models import write_model
-    from rulesure.table.files import read_table
 
     check_output(output, table)
-    X, y = split_target(read_table(table, allow_text=[target, group or target, *(exclude or ())]), target)
-    if not many_classes:
-        refuse_amounts(y)
+    X, y = read_training(table, target, [group or target, *(exclude or ())], many_classes=many_classes)
 
     from rulesure import CertifiedClassifier, RuleVotingClassifier
 

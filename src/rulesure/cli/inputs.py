@@ -12,9 +12,17 @@ import polars as pl
 from rulesure._text import plural
 from rulesure.errors import Notice, RulesureError
 from rulesure.table import find_column
-from rulesure.table.files import frame_of
+from rulesure.table.files import frame_of, read_table
 
 _FEW_CLASSES = 20
+
+
+def read_training(path: Path, target: str, unused: list[str], *, many_classes: bool) -> tuple[pl.DataFrame, pl.Series]:
+    """A file to learn from. No rule will read the `unused` columns, so a stray cell in them is no error."""
+    features, labels = split_target(read_table(path, allow_text=[target, *unused]), target)
+    if not many_classes:
+        _refuse_amounts(labels)
+    return features, labels
 
 
 def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Series]:
@@ -35,7 +43,7 @@ def split_target(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, pl.Ser
     return features.filter(labelled), labels.filter(labelled)
 
 
-def refuse_amounts(labels: pl.Series) -> None:
+def _refuse_amounts(labels: pl.Series) -> None:
     """Many whole numbers are taken for classes only if they run without a gap and are about equally common."""
     if not labels.dtype.is_numeric():
         return

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from rulesure.report.terminal import tabulate
+from rulesure._text import tabulate
 
 _BOUNDS = {
     "connectivity_bound": "splitting-connectivity bound",

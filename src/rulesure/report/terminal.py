@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from rulesure._text import printable, tabulate
+from rulesure._text import printable
 from rulesure.errors import RulesureError
 
 if TYPE_CHECKING:
     import polars as pl
-
-__all__ = ["tabulate", "tell", "write", "write_data", "write_frame", "write_json"]
 
 
 def write(*lines: str) -> None:

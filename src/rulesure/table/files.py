@@ -10,9 +10,8 @@ from rulesure._atomic import replacing
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.table import cells
-from rulesure.table.frames import check_names
+from rulesure.table.frames import THREADED_ROWS, check_names
 
-_THREADED_ROWS = 10_000
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 _NOT_TEXT = "it is not UTF-8 text; save it as CSV in UTF-8, or as Parquet with a name that ends in .parquet"
 _LAYOUT = "a CSV file has the columns' names on its first line, and commas between cells"
@@ -41,7 +40,7 @@ def read_table(path: str | os.PathLike[str], *, allow_text: bool | str | Collect
     def typed(column: pl.Series) -> pl.Series:
         return cells.infer(column, strict=column.name not in allowed)
 
-    return frame_of(Threads().map(typed, frame, worthwhile=frame.height > _THREADED_ROWS))
+    return frame_of(Threads().map(typed, frame, worthwhile=frame.height > THREADED_ROWS))
 
 
 def read_cells(path: str | os.PathLike[str]) -> pl.DataFrame:

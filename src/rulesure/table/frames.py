@@ -15,7 +15,7 @@ from rulesure.errors import RulesureError
 from rulesure.table.column import TIME_UNITS, Column, Kind, Value, spell
 from rulesure.table.table import Table
 
-_THREADED_ROWS = 10_000
+THREADED_ROWS = 10_000
 
 
 def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | None = None) -> Table:
@@ -38,7 +38,7 @@ def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | No
         series = [(values.name, values) for values in data]
     series = [(name, values) for name, values in series if only is None or name in only]
     check_names(name for name, _ in series)
-    columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= _THREADED_ROWS)
+    columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= THREADED_ROWS)
     return Table(columns, len(data))
 
 
