@@ -11,7 +11,7 @@ from rulesure.errors import RulesureError
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.evaluation import ColumnType, check_condition
 from rulesure.rules.rule import MAX_COUNT, Record, Rule
-from rulesure.rules.scoring import Scorer, SetScorer, VoteScorer, cut_off
+from rulesure.rules.scoring import FirstMatchScorer, Scorer, VoteScorer, cut_off
 from rulesure.rules.source import Source
 from rulesure.table.column import Value, spell
 from rulesure.table.examples import Examples
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 class RuleModel(Record, frozen=True, kw_only=True):
     """Rules, and how they combine into an answer.
 
-    In a *set*, the first rule that fires answers, and `otherwise` where none does. The probabilities are the smoothed
-    training shares of that rule, or of the rows that no rule covers.
+    In a *list*, a *tree* and a *set*, the first rule that fires answers, and `otherwise` where none does. The
+    probabilities are the smoothed training shares of that rule, or of the rows that no rule covers.
 
     In a *vote*, a class's score is its `bias` plus the weights of its rules that fire. The highest score wins, the
     first class on a tie, and the probabilities are the softmax of the scores.
@@ -32,7 +32,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
     Methods take any table and find its columns by name. An array must have all of `columns`, in order.
     """
 
-    kind: Literal["vote", "set"] = "vote"
+    kind: Literal["vote", "list", "tree", "set"] = "vote"
     target: str | None = None
     classes: tuple[Value, ...]
     counts: tuple[int | float, ...]  # training rows of each class; sums of sample weights where there were any
@@ -40,7 +40,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
     columns: tuple[ColumnType, ...]
     named_columns: bool = True  # False for a model fitted on an array, whose columns are known by position
     bias: tuple[float, ...] | None = None  # of a vote
-    otherwise: Value | None = None  # of a set
+    otherwise: Value | None = None  # of the other kinds
     otherwise_counts: tuple[int | float, ...] | None = None
     rules: tuple[Rule, ...]
     source: Source | None = None
@@ -62,8 +62,8 @@ class RuleModel(Record, frozen=True, kw_only=True):
         classes = set(self.classes)
         if self.kind == "vote" and (self.bias is None or max(self.bias) > 1e6):
             raise RulesureError("a vote needs a bias for each class, none above a million")
-        if self.kind == "set" and (self.bias is not None or self.otherwise not in classes):
-            raise RulesureError("a set has no bias, and needs a class to answer otherwise")
+        if self.kind != "vote" and (self.bias is not None or self.otherwise not in classes):
+            raise RulesureError(f"a {self.kind} has no bias, and needs a class to answer otherwise")
         if not sum(self.counts):
             raise RulesureError("the class counts are all 0")
         for rule in self.rules:
@@ -133,6 +133,11 @@ class RuleModel(Record, frozen=True, kw_only=True):
         """Whether each rule fires on each row: rows x rules."""
         return self.scorer(X).cover()
 
+    def decides(self, X: Any) -> np.ndarray:
+        """Whether each rule has a say on each row: every rule that fires in a vote, and otherwise only the first."""
+        cover = self.cover(X)
+        return cover if self.kind == "vote" else cover & (cover.cumsum(axis=1, dtype=np.int32) == 1)
+
     def predict(self, X: Any, *, cutoff: float | None = None, target_class: Value | None = None) -> np.ndarray:
         """Each row's class. With a `cutoff`, `target_class` is answered exactly where its probability reaches it.
 
@@ -159,6 +164,30 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
         return rules_frame(self)
 
+    def to_sql(self, **options: Any) -> str:
+        """A SELECT that adds the `prediction` and probabilities to a `table`, in a `dialect`. See docs/export.md."""
+        from rulesure.rules.export.sql import to_sql
+
+        return to_sql(self, **options)
+
+    def to_python(self, **options: Any) -> str:
+        """The source of a Python function that scores one row and imports nothing."""
+        from rulesure.rules.export.python import to_python
+
+        return to_python(self, **options)
+
+    def to_polars(self, **options: Any) -> "list[pl.Expr]":
+        """The `prediction` and probabilities as Polars expressions."""
+        from rulesure.rules.export.polars import to_polars
+
+        return to_polars(self, **options)
+
+    def to_markdown(self) -> str:
+        """The model and its certificate, for a wiki or a pull request."""
+        from rulesure.rules.export.markdown import to_markdown
+
+        return to_markdown(self)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON; the file appears whole or not at all."""
         from rulesure.rules.storage import save
@@ -166,7 +195,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
         save(self, path)
 
     def scorer(self, X: Any, *, n_jobs: int | None = None) -> Scorer:
-        return (VoteScorer if self.kind == "vote" else SetScorer)(self, X, n_jobs)
+        return (VoteScorer if self.kind == "vote" else FirstMatchScorer)(self, X, n_jobs)
 
     def class_array(self) -> np.ndarray:
         return np.array(self.classes, object if isinstance(self.classes[0], str) else None)
@@ -178,6 +207,11 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"<RuleModel: {self.kind} of {len(self.rules)} rules, {self.n_conditions} conditions>"
+
+    def _repr_html_(self) -> str:
+        from rulesure.report import notebook_view
+
+        return notebook_view(self)
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))

@@ -113,18 +113,23 @@ class VoteScorer(Scorer):
         return scores
 
 
-class SetScorer(Scorer):
+def outcomes(model: "RuleModel") -> tuple[np.ndarray, np.ndarray]:
+    """Where the first rule that fires answers: each rule's class and probabilities, and last those of the default."""
+    pairs = [*((rule.label, rule.counts) for rule in model.rules), (model.default, model.otherwise_counts)]
+    labels = np.array([model.classes.index(label) for label, _ in pairs], np.int16)
+    table, prior = np.zeros((len(pairs), len(model.classes))), np.divide(model.counts, sum(model.counts))
+    for shares, label, (_, counts) in zip(table, labels, pairs, strict=True):
+        if counts:
+            shares[:] = (counts + prior) / (sum(counts) + 1)
+        else:  # a rule that was written by hand has seen no rows
+            shares[label] = 1.0
+    return labels, table
+
+
+class FirstMatchScorer(Scorer):
     def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
         super().__init__(model, X, n_jobs)
-        outcomes = [*((rule.label, rule.counts) for rule in model.rules), (model.default, model.otherwise_counts)]
-        self._labels = np.array([model.classes.index(label) for label, _ in outcomes], np.int16)
-        self._shares = np.zeros((len(outcomes), self._n_classes))
-        prior = np.divide(model.counts, sum(model.counts))
-        for shares, label, (_, counts) in zip(self._shares, self._labels, outcomes, strict=True):
-            if counts:
-                shares[:] = (counts + prior) / (sum(counts) + 1)
-            else:  # a rule that was written by hand has seen no rows
-                shares[label] = 1.0
+        self._labels, self._shares = outcomes(model)
 
     def _answers(self, rows: slice) -> np.ndarray:
         return self._labels.take(self._first(rows))
