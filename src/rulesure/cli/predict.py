@@ -28,7 +28,8 @@ def predict(
     from rulesure.cli.inputs import check_output
     from rulesure.report.terminal import tell, write_frame, write_json
     from rulesure.rules import load
-    from rulesure.rules.files import scored, typed_for
+    from rulesure.rules.answers import scored
+    from rulesure.rules.files import typed_for
     from rulesure.table.files import read_cells, write_table
 
     if target_class is not None and cutoff is None:
