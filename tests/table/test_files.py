@@ -8,7 +8,7 @@ import twins
 from polars.testing import assert_frame_equal
 
 import rulesure as rs
-from rulesure.table.files import write_table
+from rulesure.table.files import write_batches
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def one_column(cells):
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.parquet", "t[1]*.csv"])
 def test_a_file_gives_the_same_model_as_its_frame(tmp_path, name):
     X, y = twins.loans()
-    write_table(X, tmp_path / name)
+    write_batches([X[:99], X[99:]], tmp_path / name)
     assert_frame_equal(rs.read_table(tmp_path / name), X)
     assert (
         rs.RuleVotingClassifier().fit(rs.read_table(tmp_path / name), y).model_

@@ -38,7 +38,7 @@ def check(
     from rulesure.rules import load
     from rulesure.rules.files import read_rules, typed_for
     from rulesure.rules.syntax import parse_rules
-    from rulesure.table.files import read_cells, read_table
+    from rulesure.table.files import TableFile, read_table
     from rulesure.trust.certify import certify_rows, new_rows
     from rulesure.trust.decay import comparable, find_decay
 
@@ -53,7 +53,8 @@ def check(
         stored = load(model)
         if (target := target or stored.target) is None:
             raise RulesureError("the model does not know its target's name; give --target")
-        X, y = split_target(typed_for(stored, read_cells(table), target=target), target)
+        file = TableFile(table)
+        X, y = split_target(typed_for(stored, file, file.cells(), target=target), target)
 
     rows, old = new_rows(stored, X, y, group, time), stored.certificate
     certificate = certify_rows(stored, rows, confidence, seed)

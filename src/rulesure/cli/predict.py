@@ -30,21 +30,22 @@ def predict(
     from rulesure.rules import load
     from rulesure.rules.answers import scored
     from rulesure.rules.files import typed_for
-    from rulesure.table.files import read_cells, write_table
+    from rulesure.table.files import TableFile, write_batches
 
     if target_class is not None and cutoff is None:
         raise RulesureError("--class says which class --cutoff applies to; give both")
     check_output(output, model, table)
     if output is not None and output.suffix.lower() not in ("", ".csv", ".txt", ".gz", ".parquet", ".pq"):
         raise RulesureError(f"cannot write {output.suffix} files; end the name in .csv, .csv.gz or .parquet")
-    loaded, cells = load(model), read_cells(table)
+    loaded, file = load(model), TableFile(table)
+    cells = file.cells()
     result = scored(
-        loaded, cells, typed_for(loaded, cells), cutoff, target_class, for_spreadsheet=_is_csv(output, as_json)
+        loaded, cells, typed_for(loaded, file, cells), cutoff, target_class, for_spreadsheet=_is_csv(output, as_json)
     )
     if output is None:
         write_frame(result, as_json=as_json)
         return
-    write_table(result, output)
+    write_batches([result], output, like=file)
     if as_json:
         write_json({"output": str(output), "n_rows": result.height, "added_columns": result.columns[cells.width :]})
     else:

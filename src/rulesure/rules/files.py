@@ -10,10 +10,12 @@ from rulesure.errors import RulesureError
 from rulesure.rules.model import RuleModel
 from rulesure.rules.syntax import MAX_TEXT
 from rulesure.table import Value, cells
-from rulesure.table.files import frame_of
+from rulesure.table.files import TableFile, frame_of
 
 
-def typed_for(model: RuleModel, frame: pl.DataFrame, *, target: str | None = None) -> pl.DataFrame:
+def typed_for(
+    model: RuleModel, file: TableFile, frame: pl.DataFrame, *, target: str | None = None, first_row: int = 0
+) -> pl.DataFrame:
     """The frame with the columns that the model reads parsed as it knows them, never guessed afresh.
 
     With a `target`, so are the labels and the model's other columns, by which it recognises its own table.

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.table.column import TIME_UNITS, Column, Kind, Value, spell
 from rulesure.table.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
 
 THREADED_ROWS = 10_000
 
@@ -57,6 +60,13 @@ def as_column(name: str, data: Any) -> Column:
     if _is_from("polars", data):
         return _from_polars(name, data)
     return _from_numpy(name, as_array(data))
+
+
+def frame_of(columns: "Iterable[pl.Series]") -> "pl.DataFrame":
+    """Given a list, Polars would rename a column whose name is empty."""
+    import polars as pl
+
+    return pl.DataFrame({column.name: column for column in columns})
 
 
 def is_frame(data: Any) -> bool:
