@@ -21,7 +21,10 @@ class Estimate(Record, frozen=True):
 
 
 class RuleFigures(Record, frozen=True, kw_only=True):
-    """One rule on the certificate's rows. A figure is None where there were no rows to measure it on."""
+    """One rule on the certificate's rows: in a list or a tree, on those that it decides.
+
+    A figure is None where there were no rows to measure it on.
+    """
 
     covered: Count
     correct: Count  # covered rows of the rule's class
@@ -92,6 +95,8 @@ class Certificate(Record, frozen=True, kw_only=True):
     weighted: bool = False  # whether the rows had weights, which no guarantee uses
     rules: tuple[RuleFigures, ...]  # follows the model's rules
     any_rule: RuleFigures | None = None  # of a set: its answer where any rule fires
+    otherwise: RuleFigures | None = None  # of a list: its default, on the rows that no rule decides
+    overlap: tuple[tuple[Count, ...], ...] | None = None  # for each pair of up to 100 rules, the rows where both fire
     performance: Performance | None = None  # None where the rows also chose the rules or the default
     findings: tuple[str, ...] = ()  # why a class has no rule, or what was done to the rows
     fingerprint: str  # of the model that was measured

@@ -14,9 +14,10 @@ class Decay(NamedTuple):
     rules: tuple[bool, ...]
     any_rule: bool
     error: bool
+    otherwise: bool = False
 
     def __bool__(self) -> bool:
-        return any(self.rules) or self.any_rule or self.error
+        return any(self.rules) or self.any_rule or self.error or self.otherwise
 
 
 def find_decay(model: RuleModel, fresh: Certificate) -> Decay:
@@ -40,7 +41,8 @@ def find_decay(model: RuleModel, fresh: Certificate) -> Decay:
     n_errors = 0 if fresh.performance is None else fresh.performance.n_errors
     least_error = binomial_low(successes=n_errors, trials=fresh.n_rows, delta=each)
     rose = stored.error_high is not None and bool(least_error > stored.error_high)
-    return Decay(tuple(map(fell, stored.rules, fresh.rules)), fell(stored.any_rule, fresh.any_rule), rose)
+    rules = tuple(map(fell, stored.rules, fresh.rules))
+    return Decay(rules, fell(stored.any_rule, fresh.any_rule), rose, fell(stored.otherwise, fresh.otherwise))
 
 
 def comparable(stored: Certificate, fresh: Certificate) -> bool:

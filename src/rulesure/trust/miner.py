@@ -106,10 +106,10 @@ class RuleMiner(RuleClassifier):
         judge: Judge
         if holdout:
             train, evidence = hold_out(examples, holdout, random)
-            judge = ByHoldout(delta, len(evidence.rows.labels[evidence.units]) / len(train))
+            judge = ByHoldout(delta, evidence.n_units / len(train))
         else:
             evidence = as_evidence(examples, random)
-            train = examples if isinstance(evidence.units, slice) else examples[evidence.units]
+            train = evidence.independent
             judge = ByDescription(delta, len(sought), train.table.shape[1], len(train))
 
         wishes, threads = self._wishes(len(examples)), Threads(self.n_jobs)

@@ -1,11 +1,13 @@
 """Which rows may count as independent evidence: copies collapsed, groups kept whole, the latest rows held out."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from rulesure._text import plural
 from rulesure.errors import RulesureError
+from rulesure.rules import RuleModel
 from rulesure.table import Column
 from rulesure.table.examples import Examples
 from rulesure.table.hashing import row_hashes
@@ -15,9 +17,33 @@ _LEAST_DISTINCT = 30  # that all of this many counts share a factor is no accide
 _PROBE_ROWS = 2000
 
 
-class Evidence(NamedTuple):
+class Evidence(Protocol):
+    """Rows to measure a model on, which need not fit in memory."""
+
+    @property
+    def n_units(self) -> int:
+        """About how many of them are independent."""
+
+    def parts(self, model: RuleModel) -> "Iterable[HeldRows]":
+        """All of them, with at least the columns that the model uses. No part is empty."""
+
+
+class HeldRows(NamedTuple):
+    """Evidence in memory."""
+
     rows: Examples
     units: np.ndarray | slice  # the independent ones: all, or a random one of each group
+
+    @property
+    def independent(self) -> Examples:
+        return self.rows if isinstance(self.units, slice) else self.rows[self.units]
+
+    @property
+    def n_units(self) -> int:
+        return len(self.rows if isinstance(self.units, slice) else self.units)
+
+    def parts(self, model: RuleModel) -> "list[HeldRows]":
+        return [self]
 
 
 def collapse_copies(examples: Examples) -> tuple[Examples, list[str]]:
@@ -77,7 +103,7 @@ def _without_multiples(hashes: np.ndarray) -> np.ndarray | slice:
     return np.sort(np.argsort(hashes, kind="stable")[::factor])
 
 
-def hold_out(examples: Examples, share: float, random: np.random.Generator) -> tuple[Examples, Evidence]:
+def hold_out(examples: Examples, share: float, random: np.random.Generator) -> tuple[Examples, HeldRows]:
     """The rows to search and the rows to measure on. The draw sees neither labels nor features."""
     groups = _group_codes(examples)
     n_groups = groups.max() + 1
@@ -94,11 +120,11 @@ def hold_out(examples: Examples, share: float, random: np.random.Generator) -> t
     return examples[np.flatnonzero(train)], as_evidence(examples[np.flatnonzero(held)], random)
 
 
-def as_evidence(examples: Examples, random: np.random.Generator) -> Evidence:
+def as_evidence(examples: Examples, random: np.random.Generator) -> HeldRows:
     if examples.groups is None:
-        return Evidence(examples, slice(None))
+        return HeldRows(examples, slice(None))
     order = random.permutation(len(examples))
-    return Evidence(examples, np.sort(order[np.unique(_group_codes(examples)[order], return_index=True)[1]]))
+    return HeldRows(examples, np.sort(order[np.unique(_group_codes(examples)[order], return_index=True)[1]]))
 
 
 def _group_codes(examples: Examples) -> np.ndarray:
