@@ -6,13 +6,12 @@ The constants are the same for all tables; docs/method.md gives the reason for e
 import heapq
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from rulesure._threads import Threads
 from rulesure.learners.patterns import sample, spread
 from rulesure.learners.ridge import LOOSENING, adapted_ridge, held_back, loosen_heavy
+from rulesure.learners.sized import Limits
 from rulesure.learners.vote import Ballot, Member, Vote
 from rulesure.search.beam import BeamSearch, Found, Shape
 from rulesure.search.criteria import BOOSTING, Goal
@@ -29,38 +28,27 @@ _IDLE = 0.02  # a rule is dropped at the end if its weight is below this share o
 _ALL_STAGES = 30  # above this many conditions, stages are kept a sixth apart
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    max_terms: int
-    max_rules: int
-    max_length: int
-    max_values: int
-    width: int
-    ridge: float
-    seed: int
-
-
 class Booster:
     """`stages` maps the least `max_terms` that reaches a state of the vote to that state."""
 
-    def __init__(self, bins: Bins, rows: Rows, n_classes: int, settings: Settings, threads: Threads) -> None:
-        self._bins, self._all_rows, self._settings = bins, rows, settings
+    def __init__(self, bins: Bins, rows: Rows, n_classes: int, limits: Limits, width: int, ridge: float) -> None:
+        self._bins, self._all_rows, self._limits, self._ridge = bins, rows, limits, ridge
         if len(rows.labels) > SAMPLING_ROWS:
-            self._random = np.random.default_rng(settings.seed)
+            self._random = np.random.default_rng(limits.seed)
         if len(rows.labels) > GROWING_ROWS:
             rows = thin(rows, GROWING_ROWS, self._random)
-        self.vote = Vote(rows, n_classes, min(settings.max_terms, settings.max_rules), settings.ridge)
+        self.vote = Vote(rows, n_classes, min(limits.max_terms, limits.max_rules), ridge)
         self._ballots = {label: self.vote.ballot(label) for label in self.vote.members}
         self.stages: dict[int, dict[int, Ballot]] = {0: dict(self._ballots)}
 
-        shape = Shape(settings.max_length, settings.max_values, settings.width, thrifty=True)
-        self._search = BeamSearch(bins, shape, threads)
+        shape = Shape(limits.max_length, limits.max_values, width, thrifty=True)
+        self._search = BeamSearch(bins, shape, limits.threads)
         self._sums = np.empty((len(rows.labels) if len(rows.labels) <= SAMPLING_ROWS else SAMPLE_ROWS, 2))
         self._known: dict[tuple, Member] = {}
 
-    def grow(self) -> Iterator[None]:
+    def grow(self) -> Iterator[float]:
         """Add rules until a limit is reached or none is worth having, pausing before each search."""
-        vote, max_terms, max_rules = self.vote, self._settings.max_terms, self._settings.max_rules
+        vote, max_terms, max_rules = self.vote, self._limits.max_terms, self._limits.max_rules
         # A class's last score stands in for its next, so a round searches a class or two however many there are.
         queue: list[tuple[float, int, int, Found | None]] = [(-math.inf, label, -1, None) for label in vote.members]
         rounds, fitted, needed = 0, -1, 0
@@ -72,7 +60,7 @@ class Booster:
                 self.stages[needed], rounds, fitted = dict(self._ballots), rounds + 1, label
                 heapq.heappush(queue, (priority, label, -1, None))
                 continue
-            yield
+            yield vote.n_terms / max_terms
             if fitted != label:
                 self._refit(fitted := label)
             if found := self._find(label, max_terms - vote.n_terms):
@@ -105,7 +93,7 @@ class Booster:
             count, signal, mass = sample(vote.patterns, weights, self._random.random(), rows, sums)
             codes, sums = gather(codes, rows[:count]), sums[:count]
         bins = Bins(codes, self._bins.starts, self._bins.nominal)
-        goal = Goal(BOOSTING, signal, mass, 0.0, _SEARCH_RIDGE * self._settings.ridge, vote.n_classes == 2, _TERM_PRICE)
+        goal = Goal(BOOSTING, signal, mass, 0.0, _SEARCH_RIDGE * self._ridge, vote.n_classes == 2, _TERM_PRICE)
         found = self._search.run(bins, goal, sums, max_terms=max_terms)
         if found is None or abs(found.signal) < (_LEAST_SIGNAL if vote.members[label] else 1.0) - 1e-9:
             return None
@@ -118,7 +106,7 @@ class Booster:
         if member := (known if known in vote.members[label] else held_back(vote, label, self._ballots[label], found)):
             vote.loosen(label, member, LOOSENING * member.stiffness)
         else:
-            ridge = vote.ridges[label] = adapted_ridge(self._settings.ridge, self._ballots[label])
+            ridge = vote.ridges[label] = adapted_ridge(self._ridge, self._ballots[label])
             step = found.signal / (found.mass + ridge)
             self._known[key] = vote.add(label, found.terms, math.copysign(math.log1p(abs(step)), step))
         self._refit(label)

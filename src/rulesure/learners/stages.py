@@ -20,7 +20,7 @@ class _Wording(NamedTuple):
     opposite: bool  # whether it covers the rows that its member does not
 
 
-class Stages:
+class VoteStages:
     """Keeps nothing of the table's rows."""
 
     def __init__(self, training: Training, stages: dict[int, dict[int, Ballot]]) -> None:

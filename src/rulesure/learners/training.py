@@ -40,9 +40,10 @@ class Training:
     counts: np.ndarray  # of each class, by sample weight
     notices: list[str] = field(default_factory=list)
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, depth: int = 0) -> None:
+        """`depth` is how many calls further from the user's line than usual this one is."""
         self.notices.append(message)
-        warnings.warn(Notice(message), stacklevel=4)
+        warnings.warn(Notice(message), stacklevel=4 + depth)
 
     def model_fields(self) -> dict[str, Any]:
         """What every kind of `RuleModel` knows of its table."""

@@ -1,30 +1,18 @@
 """The paper's weighted vote of rules, as a scikit-learn classifier."""
 
-from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-
-from rulesure._arguments import check_seed, positive, whole_number
-from rulesure._clock import deadline_of, working_time
-from rulesure._progress import progress_bar
-from rulesure._threads import Threads
-from rulesure.learners.base import RuleClassifier
-from rulesure.learners.boosting import Booster, Settings
-from rulesure.learners.stages import Stages
-from rulesure.learners.training import prepare
-from rulesure.learners.vote import Ballot
+from rulesure._arguments import positive
+from rulesure.learners.boosting import Booster
+from rulesure.learners.sized import MAX_LISTED_VALUES as MAX_LISTED_VALUES
+from rulesure.learners.sized import MAX_RULE_LENGTH as MAX_RULE_LENGTH
+from rulesure.learners.sized import Follow, Limits, SizedClassifier, checked_width
+from rulesure.learners.stages import VoteStages
+from rulesure.learners.training import Training
 from rulesure.search.sampling import Rows
-from rulesure.table import as_table
-from rulesure.table.labels import Labels
-
-MAX_CONDITIONS = 10_000
-MAX_RULE_LENGTH = 20
-MAX_LISTED_VALUES = 100
-MAX_BEAM_WIDTH = 1000
 
 
-class RuleVotingClassifier(RuleClassifier):
+class RuleVotingClassifier(SizedClassifier):
     """A weighted vote of short rules, for two or many classes.
 
     It takes numbers, text, booleans, dates and missing values as they come. It uses all rows and carries no
@@ -43,25 +31,9 @@ class RuleVotingClassifier(RuleClassifier):
         Partial rules that the search extends at each step.
     ridge : float
         How strongly weights are pulled to zero at the start; the pull then adapts to the weights found.
-    class_weight : None, "balanced", or a dict of class to weight
-    time_limit : float or None
-        Seconds after which no more rules are added. A fit that is stopped says so.
-    progress : bool or None
-        None shows a bar in a terminal or notebook once a fit has taken two seconds.
-    n_jobs : int or None
-        Threads; None is one a core. The model does not depend on it.
-    random_state : int, None or a NumPy generator
-        Matters only above 32,768 rows, where the search samples.
-
-    Attributes
-    ----------
-    model_ : RuleModel
-    classes_, n_features_in_, feature_names_in_, feature_importances_
-    stage_sizes_ : list of int
-        For each stage of `staged_predict_proba`, the least `max_conditions` that reaches it.
+    class_weight, time_limit, progress, n_jobs, random_state
+        As in `SizedClassifier`, which also lists the fitted attributes.
     """
-
-    stage_parameter = "max_conditions"
 
     def __init__(
         self,
@@ -78,66 +50,27 @@ class RuleVotingClassifier(RuleClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
-        self.max_conditions = max_conditions
-        self.max_rules = max_rules
-        self.max_rule_length = max_rule_length
-        self.max_listed_values = max_listed_values
+        super().__init__(
+            max_conditions=max_conditions,
+            max_rules=max_rules,
+            max_rule_length=max_rule_length,
+            max_listed_values=max_listed_values,
+            class_weight=class_weight,
+            time_limit=time_limit,
+            progress=progress,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
         self.beam_width = beam_width
         self.ridge = ridge
-        self.class_weight = class_weight
-        self.time_limit = time_limit
-        self.progress = progress
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn the rules. A row of weight 2 counts as two rows, and one of weight 0 as none."""
-        deadline = deadline_of(self.time_limit)
-        examples = self._read(X, y, sample_weight)
-        settings = self._settings(examples.labels)
-        threads = Threads(self.n_jobs)
-        with progress_bar("Fitting", settings.max_terms, show=self.progress) as show:
-            training = prepare(examples, self.class_weight, threads, settings.seed)
-            labels, bins = examples.labels.without_absent_classes(), training.binned.bins
-            stages: dict[int, dict[int, Ballot]] = {0: {}}
-            if len(labels.classes) > 1:
-                rows = Rows(bins.codes, labels.codes, training.weights)
-                booster = Booster(bins, rows, len(labels.classes), settings, threads)
-                for _ in booster.grow():
-                    show(booster.vote.n_terms)
-                    if working_time() > deadline:
-                        training.warn(f"the fit was stopped by its time limit of {self.time_limit:g} s")
-                        break
-                booster.finish()
-                stages = booster.stages
-            show(settings.max_terms)
-
-        self._stages = Stages(training, stages)
-        self.stage_sizes_ = self._stages.sizes
-        model = self._stages.model(-1)
-        self.model_ = model if isinstance(y, Labels) else model.fitted_on(examples)
-        return self
-
-    def _settings(self, labels: Labels) -> Settings:
-        max_terms = self.budget(labels.n_present())
-        return Settings(
-            max_terms=max_terms,
-            max_rules=max_terms if self.max_rules is None else whole_number("max_rules", self.max_rules, least=0),
-            max_length=whole_number("max_rule_length", self.max_rule_length, least=1, most=MAX_RULE_LENGTH),
-            max_values=whole_number("max_listed_values", self.max_listed_values, least=1, most=MAX_LISTED_VALUES),
-            width=whole_number("beam_width", self.beam_width, least=1, most=MAX_BEAM_WIDTH),
-            ridge=positive("ridge", self.ridge),
-            seed=check_seed(self.random_state),
-        )
-
-    def budget(self, n_classes: int) -> int:
-        """The limit on conditions for this many classes."""
-        if self.max_conditions is None:
-            return max(30, 10 * n_classes)
-        return whole_number("max_conditions", self.max_conditions, least=0, most=MAX_CONDITIONS)
-
-    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        """The probabilities of the vote as it grew, from no rules to `model_`."""
-        table = as_table(self._align(X), n_jobs=self.n_jobs)
-        for stage in range(len(self.stage_sizes_)):
-            yield self._stages.model(stage).scorer(table, n_jobs=self.n_jobs).probabilities()
+    def _learn(self, training: Training, limits: Limits, follow: Follow) -> VoteStages:
+        width, ridge = checked_width(self.beam_width), positive("ridge", self.ridge)
+        labels, bins = training.examples.labels.without_absent_classes(), training.binned.bins
+        if len(labels.classes) < 2:
+            return VoteStages(training, {0: {}})
+        rows = Rows(bins.codes, labels.codes, training.weights)
+        booster = Booster(bins, rows, len(labels.classes), limits, width, ridge)
+        follow(booster.grow())
+        booster.finish()
+        return VoteStages(training, booster.stages)

@@ -1,7 +1,7 @@
 """Applying a model to a table, a block of rows at a time. NumPy alone does it, so nothing is compiled."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -116,14 +116,23 @@ class VoteScorer(Scorer):
 def outcomes(model: "RuleModel") -> tuple[np.ndarray, np.ndarray]:
     """Where the first rule that fires answers: each rule's class and probabilities, and last those of the default."""
     pairs = [*((rule.label, rule.counts) for rule in model.rules), (model.default, model.otherwise_counts)]
-    labels = np.array([model.classes.index(label) for label, _ in pairs], np.int16)
-    table, prior = np.zeros((len(pairs), len(model.classes))), np.divide(model.counts, sum(model.counts))
-    for shares, label, (_, counts) in zip(table, labels, pairs, strict=True):
-        if counts:
-            shares[:] = (counts + prior) / (sum(counts) + 1)
-        else:  # a rule that was written by hand has seen no rows
-            shares[label] = 1.0
-    return labels, table
+    positions = {label: position for position, label in enumerate(model.classes)}
+    labels = np.array([positions[label] for label, _ in pairs], np.int16)
+    counts = np.array([counts or (0,) * len(positions) for _, counts in pairs], float)
+    shares = smoothed_shares(counts, model.counts, model.class_weights)
+    # A rule that was written by hand has seen no rows. Nor do counts speak for one whose class was changed.
+    by_hand = np.array([not counts for _, counts in pairs])
+    if model.kind != "set":
+        by_hand |= shares.argmax(axis=1) != labels
+    shares[by_hand] = labels[by_hand, None] == np.arange(len(positions))
+    return labels, shares
+
+
+def smoothed_shares(counts: np.ndarray, totals: Sequence[float], class_weights: Sequence[float] | None) -> np.ndarray:
+    """Probabilities from rows of class counts, each with one more row that is spread as the whole table is."""
+    weights = np.array(class_weights or 1.0)
+    counts, prior = counts * weights, np.multiply(totals, weights)
+    return (counts + prior / prior.sum()) / (counts.sum(axis=1, keepdims=True) + 1)
 
 
 class FirstMatchScorer(Scorer):
