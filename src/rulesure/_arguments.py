@@ -56,3 +56,8 @@ def check_seed(random_state: Any) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**32, dtype=np.int64))
     return whole_number("random_state", random_state, least=0)
+
+
+def generator(seed: int, stream: int = 0) -> np.random.Generator:
+    """Random numbers of our own. Those of `default_rng(seed)` may be the very ones that made or shuffled the table."""
+    return np.random.default_rng([seed, stream, 0x72756C65])

@@ -8,6 +8,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from rulesure.errors import RulesureError
+
+
+def check_output(output: str | os.PathLike[str] | None, *inputs: str | os.PathLike[str] | None) -> None:
+    """Refuse before the work, not after it."""
+    if output is None:
+        return
+    output = Path(output).expanduser()
+    if output.is_dir() or not output.parent.is_dir():
+        raise RulesureError(f"cannot write {output}: " + ("it is a folder" if output.is_dir() else "no such folder"))
+    for path in (Path(path).expanduser() for path in inputs if path is not None):
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise RulesureError(f"{output} is an input of this command; write to another file")
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:

@@ -1,13 +1,22 @@
 """A progress bar on standard error that appears only once a job has turned out to be long."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from time import monotonic
+from typing import Protocol, TypeVar
 
 _QUIET_SECONDS = 2.0
 _inside_a_bar = ContextVar("inside_a_bar", default=False)
+
+
+class _Part(Protocol):
+    @property
+    def done(self) -> float: ...
+
+
+Part = TypeVar("Part", bound=_Part)
 
 
 @contextmanager
@@ -36,6 +45,14 @@ def progress_bar(title: str, total: float, *, show: bool | None = None) -> Itera
                 bar.update(bar.task_ids[0], completed=done)
 
         yield update
+
+
+def watched(title: str, parts: Iterable[Part]) -> Iterator[Part]:
+    """The parts of a job, under a bar. Each says what share of the job is `done` with it."""
+    with progress_bar(title, 1) as show:
+        for part in parts:
+            yield part
+            show(part.done)
 
 
 def _is_watched() -> bool:

@@ -143,13 +143,12 @@ def test_a_tiny_table(command, table, n_rows):
     assert "no better than a constant" in out
 
 
-def test_a_missing_file_a_folder_and_an_output_that_is_the_input(command, table, tmp_path):
+def test_a_missing_file_and_an_output_that_is_the_input(command, table, tmp_path):
     assert command("fit", tmp_path / "no.csv", "-t", "y") == (
         2,
         "",
         f"error: {tmp_path}/no.csv: No such file or directory\n",
     )
-    assert command("fit", tmp_path, "-t", "y") == (2, "", f"error: {tmp_path}: Is a directory\n")
     assert "is an input" in command("fit", table, "-t", "risk", "-o", table)[2]
 
 

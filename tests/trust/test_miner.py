@@ -4,6 +4,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rulesure as rs
+from rulesure._arguments import generator
 from rulesure.theory import binomial_low
 from rulesure.trust import proposals
 
@@ -79,7 +80,7 @@ def test_says_how_many_rows_would_do(loans):
 
 
 def test_says_when_more_rows_would_not(loans):
-    assert "unlikely to help" in str(rs.RuleMiner(target_class="bad", min_precision=0.99).fit(*loans()).model_)
+    assert "unlikely to help" in str(rs.RuleMiner(target_class="bad", min_precision=0.99).fit(*loans(9000)).model_)
     constant = rs.RuleMiner().fit(np.ones((51, 2)), np.arange(51) % 2).model_
     assert "no candidate" in str(constant)
 
@@ -92,7 +93,7 @@ def test_held_out_rows_shape_no_rule(loans, monkeypatch):
         rs.RuleMiner, "_test", lambda self, ladders, *rest: tried.append(ladders) or original(self, ladders, *rest)
     )
     X, y = loans()
-    held = np.random.default_rng(0).permutation(len(y)) < 900
+    held = generator(0).permutation(len(y)) < 900
     other_X, other_y = loans(seed=5, broken=True)
     mixed = np.where(held, np.arange(len(y)) + len(y), np.arange(len(y)))
     for table, labels in (X, y), (pl.concat([X, other_X])[mixed], pl.concat([y, other_y])[mixed]):

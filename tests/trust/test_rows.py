@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import rulesure as rs
 from rulesure.table.examples import as_examples
-from rulesure.trust.rows import collapse_copies, hold_out
+from rulesure.trust.copies import collapse_copies
+from rulesure.trust.rows import hold_out
 
 LEARNERS = pytest.mark.parametrize("learner", [rs.CertifiedClassifier, rs.RuleMiner])
 

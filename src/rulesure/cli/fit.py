@@ -1,14 +1,26 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import rulesure
 from rulesure.cli import options
+from rulesure.cli.reading import with_reading
+
+if TYPE_CHECKING:
+    from rulesure.table.files import Reading
+
+_LEARNERS = {"vote": "RuleVotingClassifier", "list": "RuleListClassifier", "tree": "RuleTreeClassifier"}
 
 
+@with_reading
 def fit(
     table: options.TablePath,
     target: options.Target,
     output: options.SaveModel = None,
+    kind: Annotated[
+        Literal["vote", "list", "tree"],
+        typer.Option("--model", "-m", help="A weighted vote of rules, an if / else-if list, or a tree."),
+    ] = "vote",
     max_conditions: Annotated[
         int | None, typer.Option(help="The most conditions in the model.  [default: 10 a class, at least 30]")
     ] = None,
@@ -25,20 +37,20 @@ def fit(
     confidence: options.Confidence = 0.95,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop adding rules after this.")] = None,
     many_classes: options.ManyClasses = False,
+    max_rows: options.MaxRows = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     as_json: options.Json = False,
+    *,
+    reading: "Reading",
 ) -> None:
-    """Learn a weighted vote of rules, and how far to trust it."""
-    from rulesure.cli.inputs import check_output, compile_notice, read_training, read_weights
+    """Learn a vote, list or tree of rules, and how far to trust it."""
+    from rulesure.cli.inputs import compile_notice, open_table
     from rulesure.report.models import write_model
 
-    check_output(output, table)
-    X, y = read_training(table, target, [group or target, *(exclude or ())], many_classes=many_classes)
+    file = open_table(table, reading, output)
 
-    from rulesure import CertifiedClassifier, RuleVotingClassifier
-
-    learner = RuleVotingClassifier(
+    learner = getattr(rulesure, _LEARNERS[kind])(
         max_conditions=max_conditions,
         max_rules=max_rules,
         max_rule_length=max_rule_length,
@@ -48,16 +60,18 @@ def fit(
         n_jobs=jobs,
         random_state=seed,
     )
-    certified = CertifiedClassifier(
+    certified = rulesure.CertifiedClassifier(
         learner,
         holdout=holdout,
         confidence=confidence,
         choose_size=choose_size,
-        exclude=[*(exclude or ()), *([weight] if weight else ())],
+        exclude=exclude or (),
         random_state=seed,
     )
     with compile_notice():
-        model = certified.fit(X, y, read_weights(X, weight), groups=group, time=time).model_
+        model = certified.fit_file(
+            file, target, weight=weight, groups=group, time=time, max_rows=max_rows, many_classes=many_classes
+        ).model_
     if output is not None:
         model.save(output)
     write_model(model, as_json=as_json, notices=False)

@@ -1,10 +1,15 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rulesure.cli import options
+from rulesure.cli.reading import with_reading
+
+if TYPE_CHECKING:
+    from rulesure.table.files import Reading
 
 
+@with_reading
 def mine(
     table: options.TablePath,
     target: options.Target,
@@ -27,16 +32,18 @@ def mine(
     confidence: options.Confidence = 0.95,
     next_rows: options.Next = None,
     many_classes: options.ManyClasses = False,
+    max_rows: options.MaxRows = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     as_json: options.Json = False,
+    *,
+    reading: "Reading",
 ) -> None:
     """Find the rules for a class that can be certified."""
-    from rulesure.cli.inputs import check_output, compile_notice, read_training, read_weights
+    from rulesure.cli.inputs import compile_notice, open_table
     from rulesure.report.models import write_model
 
-    check_output(output, table)
-    X, y = read_training(table, target, [group or target, *(exclude or ())], many_classes=many_classes)
+    file = open_table(table, reading, output)
 
     from rulesure import RuleMiner
 
@@ -49,12 +56,14 @@ def mine(
         holdout=holdout,
         max_rule_length=max_rule_length,
         max_listed_values=max_listed_values,
-        exclude=[*(exclude or ()), *([weight] if weight else ())],
+        exclude=exclude or (),
         n_jobs=jobs,
         random_state=seed,
     )
     with compile_notice():
-        model = miner.fit(X, y, read_weights(X, weight), groups=group, time=time).model_
+        model = miner.fit_file(
+            file, target, weight=weight, groups=group, time=time, max_rows=max_rows, many_classes=many_classes
+        ).model_
     if output is not None:
         model.save(output)
     write_model(model, as_json=as_json, notices=False, next_rows=next_rows)

@@ -1,12 +1,17 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rulesure.cli import options
+from rulesure.cli.reading import with_reading
 from rulesure.errors import RulesureError
 
+if TYPE_CHECKING:
+    from rulesure.table.files import Reading
 
+
+@with_reading
 def predict(
     model: options.ModelPath,
     table: options.TablePath,
@@ -16,43 +21,31 @@ def predict(
             "--output", "-o", metavar="FILE", help="A CSV or Parquet file.  [default: CSV on standard output]"
         ),
     ] = None,
-    cutoff: Annotated[float | None, typer.Option(help="Answer --class wherever its probability reaches this.")] = None,
-    target_class: Annotated[
-        str | None,
-        typer.Option("--class", "-c", metavar="VALUE", help="The class of the cut-off.  [default: the rarer of two]"),
-    ] = None,
+    cutoff: options.Cutoff = None,
+    target_class: options.CutoffClass = None,
     as_json: options.Json = False,
+    *,
+    reading: "Reading",
 ) -> None:
     """Score a file: its columns, a prediction and probabilities."""
+    from rulesure._atomic import check_output
     from rulesure._text import plural
-    from rulesure.cli.inputs import check_output
-    from rulesure.report.terminal import tell, write_frame, write_json
+    from rulesure.report.terminal import tell, write_frames, write_json
     from rulesure.rules import load
-    from rulesure.rules.answers import scored
-    from rulesure.rules.files import typed_for
-    from rulesure.table.files import TableFile, write_batches
+    from rulesure.rules.answers import added_names
+    from rulesure.rules.batches import scored_batches, write_scored
+    from rulesure.table.files import TableFile
 
     if target_class is not None and cutoff is None:
         raise RulesureError("--class says which class --cutoff applies to; give both")
-    check_output(output, model, table)
-    if output is not None and output.suffix.lower() not in ("", ".csv", ".txt", ".gz", ".parquet", ".pq"):
-        raise RulesureError(f"cannot write {output.suffix} files; end the name in .csv, .csv.gz or .parquet")
-    loaded, file = load(model), TableFile(table)
-    cells = file.cells()
-    result = scored(
-        loaded, cells, typed_for(loaded, file, cells), cutoff, target_class, for_spreadsheet=_is_csv(output, as_json)
-    )
+    check_output(output, model)
+    loaded, file = load(model), TableFile(table, reading)
     if output is None:
-        write_frame(result, as_json=as_json)
+        batches = scored_batches(loaded, file, cutoff, target_class, for_spreadsheet=not as_json)
+        write_frames(batches, like=file, as_json=as_json)
         return
-    write_batches([result], output, like=file)
+    n_rows = write_scored(loaded, file, output, cutoff, target_class)
     if as_json:
-        write_json({"output": str(output), "n_rows": result.height, "added_columns": result.columns[cells.width :]})
+        write_json({"output": str(output), "n_rows": n_rows, "added_columns": added_names(loaded, file.names)})
     else:
-        tell(f"wrote {plural(result.height, 'row')} to {output}")
-
-
-def _is_csv(output: Path | None, as_json: bool) -> bool:
-    from rulesure.table.files import is_parquet
-
-    return not as_json if output is None else not is_parquet(output)
+        tell(f"wrote {plural(n_rows, 'row')} to {output}")

@@ -38,6 +38,7 @@ def write_check(
     if stored is not None and decay is not None:
         pairs = list(zip(stored.rules, decay.rules, strict=True))
         pairs += [(stored.any_rule, decay.any_rule)] if stored.any_rule and len(pairs) > 1 else []
+        pairs += [(stored.otherwise, decay.otherwise)] if stored.otherwise else []
         columns += [
             ("stored", "limit", [at_least(figures.precision_low) for figures, _ in pairs]),
             ("", "decayed", ["YES" if decayed else "no" for _, decayed in pairs]),
@@ -51,6 +52,7 @@ def _verdict(stored: Certificate, decay: "Decay") -> list[str]:
         return ["No decay: the new rows contradict none of the stored limits."]
     fallen = [f"{plural(sum(decay.rules), 'rule')} fell below the stored precision"] * any(decay.rules)
     fallen += ["the set as a whole fell below its stored precision"] * (decay.any_rule and len(decay.rules) > 1)
+    fallen += ["the default fell below its stored precision"] * decay.otherwise
     fallen += [f"the error rose above the stored {at_most(stored.error_high or 0)}"] * decay.error
     return [f"DECAYED: {'; '.join(fallen)}, by more than chance explains."]
 

@@ -1,15 +1,18 @@
 """Writing to a terminal."""
 
+import io
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from rulesure._text import printable
-from rulesure.errors import RulesureError
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from rulesure.table.files import TableFile
 
 
 def write(*lines: str) -> None:
@@ -39,11 +42,16 @@ def write_json(result: Any) -> None:
     write_data(msgspec.json.format(encoded).decode() + "\n")
 
 
-def write_frame(frame: "pl.DataFrame", *, as_json: bool) -> None:
-    """Write a table to standard output."""
-    from polars.exceptions import PolarsError
+def write_frames(frames: Iterable["pl.DataFrame"], *, like: "TableFile", as_json: bool) -> None:
+    """Write a table to standard output, a batch at a time."""
+    from rulesure.table.files import write_stream
 
-    try:
-        write_data(frame.write_json() + "\n" if as_json else frame.write_csv())
-    except PolarsError as error:
-        raise RulesureError(f"cannot print the table: {str(error).splitlines()[0]}; write a Parquet file") from error
+    if as_json:
+        for number, frame in enumerate(frames):
+            write_data(("," if number else "[") + frame.write_json()[1:-1])
+        write_data("]\n")
+    elif sys.stdout.isatty():  # nobody reads more on a screen than memory holds
+        write_stream(frames, text := io.BytesIO(), like)
+        write_data(text.getvalue().decode("utf-8-sig", "backslashreplace"))
+    else:
+        write_stream(frames, sys.stdout.buffer, like)

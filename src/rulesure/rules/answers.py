@@ -1,14 +1,15 @@
 """A model's answers, as columns beside a file's own."""
 
 import re
+from itertools import count
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rulesure.rules.model import RuleModel
 from rulesure.rules.scoring import cut_off
 from rulesure.table.column import spell
-from rulesure.table.files import frame_of
 
 # What a spreadsheet would run. A bare sign or a signed number it only shows.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
@@ -17,15 +18,18 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
 def scored(
     model: RuleModel, frame: pl.DataFrame, X: Any, cutoff: float | None, target_class: Any, *, for_spreadsheet: bool
 ) -> pl.DataFrame:
-    """The frame, untouched, with the model's answers for `X` after it. A name that is taken gets a number."""
+    """The frame, untouched, with the model's answers for `X` after it."""
     scorer = model.scorer(X)
     probabilities = scorer.probabilities()
     answers = scorer.answers() if cutoff is None else cut_off(model, probabilities, cutoff, target_class)
     classes = [f"'{c}" if for_spreadsheet and isinstance(c, str) and _FORMULA.match(c) else c for c in model.classes]
-    added = [
-        pl.Series("prediction", classes).gather(answers),
-        *(pl.Series(f"probability_{spell(c)}", p) for c, p in zip(model.classes, probabilities.T, strict=True)),
-    ]
-    suffixes = ("" if number == 1 else f"_{number}" for number in range(1, frame.width + 2))
-    suffix = next(s for s in suffixes if not {column.name + s for column in added} & set(frame.columns))
-    return frame_of([*frame, *(column.alias(column.name + suffix) for column in added)])
+    added = [pl.Series(classes).gather(answers), *map(pl.Series, np.ascontiguousarray(probabilities.T))]
+    names = added_names(model, frame.columns)
+    return frame.hstack([column.alias(name) for name, column in zip(names, added, strict=True)])
+
+
+def added_names(model: RuleModel, taken: list[str]) -> list[str]:
+    """If one of them is taken, all get a number."""
+    names = ["prediction", *(f"probability_{spell(label)}" for label in model.classes)]
+    choices = ([name + (f"_{number}" if number > 1 else "") for name in names] for number in count(1))
+    return next(filter(set(taken).isdisjoint, choices))

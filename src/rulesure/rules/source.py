@@ -1,41 +1,26 @@
 """What a model remembers of the tables that it has used up: enough to recognise them, and nothing of any row."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from itertools import islice
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
 
 from rulesure.rules.rule import Record
-from rulesure.table import Column
+from rulesure.table import Column, Table
 from rulesure.table.column import TIME_UNITS
 from rulesure.table.examples import Examples
 from rulesure.table.hashing import column_digests
 from rulesure.table.identifiers import is_identifier
 
 _DIGESTS = 3  # of the columns that rules use, and as many of the others
+_MANY_LEVELS = 1000  # such a column is slow to digest
 
 
 class Digests(Record, frozen=True):
     n_rows: Annotated[int, Meta(ge=1)]
     by_column: dict[str, Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]]
-
-    @classmethod
-    def of(cls, examples: Examples, used: Sequence[str]) -> "Digests":
-        others = [name for name in examples.table.names[: 2 * _DIGESTS] if name not in used][:_DIGESTS]
-        digests = column_digests(examples.table, examples.labels, [*used[:_DIGESTS], *others])
-        return cls(len(examples), {name: f"{digest:016x}" for name, digest in digests.items()})
-
-    def match(self, examples: Examples) -> bool:
-        """Whether these are the same rows, even if reordered, renumbered, all repeated or short of some columns."""
-        table, names = examples.table, examples.table.names
-        digests = column_digests(table, examples.labels, self.by_column.keys() & set(names))
-        changed = [
-            name
-            for name, digest in digests.items()
-            if (digest * self.n_rows - int(self.by_column[name], 16) * len(examples)) % 2**64
-        ]
-        return len(changed) < len(digests) and all(is_identifier(table.column(names.index(name))) for name in changed)
 
 
 class Source(Record, frozen=True):
@@ -46,16 +31,60 @@ class Source(Record, frozen=True):
 
     def and_also(self, examples: Examples, used: Sequence[str]) -> "Source":
         """With one more table, whose times are the latest. `used` are the columns that the model's rules use."""
-        tables = [Digests.of(rows, used) for rows in (examples, examples.with_weightless) if rows is not None]
-        groups, time = examples.groups, examples.time
-        return Source(
-            (*self.tables, *tables),
-            None if groups is None else groups.name,
-            None if time is None else time.name,
-            None if time is None else _latest(time),
-        )
+        source = self
+        for rows in filter(None, (examples.with_weightless, examples)):
+            imprint = Imprint(source, rows.table, used)
+            imprint.add(rows)
+            source = imprint.source()
+        return source
 
 
-def _latest(time: Column) -> str | int | float:
+class Imprint:
+    """A table's digests, gathered a part at a time, to compare with a `Source` or to add to it."""
+
+    def __init__(self, source: Source | None, sample: Table, used: Sequence[str]) -> None:
+        """`sample` holds some or all of the table's rows."""
+        self._source, self._sample, self._n_rows = source or Source(), sample, 0
+        quick_first = [column.name for column in sorted(sample.sources, key=lambda c: len(c.levels) > _MANY_LEVELS)]
+        self._own = [
+            name
+            for wanted in (True, False)
+            for name in islice((name for name in quick_first if (name in used) == wanted), _DIGESTS)
+        ]
+        known = {name for digests in self._source.tables for name in digests.by_column}.intersection(quick_first)
+        self.sums = dict.fromkeys([*self._own, *known], 0)  # by column
+        self._group: str | None = None
+        self._time: str | None = None
+        self._ends: list[Any] = []  # each part's last time
+
+    def add(self, examples: Examples) -> None:
+        self._n_rows += len(examples)
+        for name, digest in column_digests(examples.table, examples.labels, self.sums).items():
+            self.sums[name] = (self.sums[name] + digest) % 2**64
+        self._group = None if examples.groups is None else examples.groups.name
+        if (time := examples.time) is not None and not (missing := time.is_missing()).all():
+            self._time = time.name
+            self._ends.append(last_time(time[~missing]))
+
+    def source(self) -> Source:
+        digests = Digests(self._n_rows, {name: f"{self.sums[name]:016x}" for name in self._own})
+        return Source((*self._source.tables, digests), self._group, self._time, max(self._ends, default=None))
+
+    def is_known(self) -> bool:
+        """Whether the source has these rows, even if reordered, renumbered, all repeated or short of some columns."""
+        return any(map(self._matches, self._source.tables))
+
+    def _matches(self, digests: Digests) -> bool:
+        shared, names = digests.by_column.keys() & self.sums.keys(), self._sample.names
+        changed = [
+            name
+            for name in shared
+            if (self.sums[name] * digests.n_rows - int(digests.by_column[name], 16) * self._n_rows) % 2**64
+        ]
+        return len(changed) < len(shared) and all(is_identifier(self._sample.column(names.index(n))) for n in changed)
+
+
+def last_time(time: Column) -> str | int | float:
+    """The greatest value, as a condition's threshold."""
     last = time.values.max()
     return str(np.int64(last).astype(TIME_UNITS[time.kind])) if time.kind in TIME_UNITS else last.item()

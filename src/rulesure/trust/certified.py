@@ -1,22 +1,23 @@
 """A classifier that is fitted on one part of a table and measured on the rest."""
 
-import warnings
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from rulesure._arguments import check_seed, share
+from rulesure._arguments import share
 from rulesure._clock import working_time
-from rulesure.errors import Notice, RulesureError
+from rulesure.errors import RulesureError
 from rulesure.learners.base import RuleClassifier
+from rulesure.learners.sized import SizedClassifier
 from rulesure.learners.training import class_weights_of
 from rulesure.learners.voting import RuleVotingClassifier
+from rulesure.rules import RuleModel
 from rulesure.table.examples import Examples
+from rulesure.trust.certifier import Certifier
 from rulesure.trust.figures import measure
-from rulesure.trust.notices import conclude
-from rulesure.trust.rows import collapse_copies, hold_out
+from rulesure.trust.rows import Division
 from rulesure.validation.complexity import ComplexitySearch
 
 _SLACK = 0.02  # the last fiftieth of the gain in log loss often takes half of the rules
@@ -24,7 +25,7 @@ _FITS_TO_CHOOSE_SIZE = 7  # the one that is timed, five folds and the last
 _ROWS_TO_CHOOSE_SIZE = 20_000  # once this many have been scored, the other folds are skipped
 
 
-class CertifiedClassifier(RuleClassifier):
+class CertifiedClassifier(Certifier):
     """A rule classifier, and how far to trust it. This is what `rulesure fit` runs.
 
     The model is fitted without the held-out rows and is not refitted, so `model_` is the model that was measured.
@@ -70,26 +71,23 @@ class CertifiedClassifier(RuleClassifier):
         self.exclude = exclude
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None) -> Self:
-        """`groups` and `time` are columns, or names of columns of `X`; see docs/guarantees.md."""
-        holdout, confidence = share("holdout", self.holdout), share("confidence", self.confidence)
-        seed = check_seed(self.random_state)
-        if not isinstance(self.estimator, RuleClassifier | None) or hasattr(self.estimator, "confidence"):
+    def _holdout(self, *, timed: bool) -> float:
+        if not isinstance(self.estimator, RuleClassifier | None) or isinstance(self.estimator, Certifier):
             raise RulesureError(f"estimator must be a plain rulesure classifier, not {type(self.estimator).__name__}")
-        given = self._read(X, y, sample_weight, groups=groups, time=time, exclude=self.exclude)
-        examples, notices = collapse_copies(given)
-        train, evidence = hold_out(examples, holdout, np.random.default_rng(seed))
-        with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
-            notices += self._learn(train, seed)
-        model = conclude(self.estimator_.model_, given, notices)
-        self.certificate_ = measure(model, evidence, confidence, method="holdout")
-        self.model_ = model.replace(certificate=self.certificate_)
-        return self
+        share("confidence", self.confidence)
+        return share("holdout", self.holdout)
+
+    def _certified(self, division: Division, seed: int) -> RuleModel:
+        notices = self._learn(division.train, seed)
+        model = self.estimator_.model_
+        certificate = measure(model, division.evidence, float(self.confidence), method="holdout")
+        return model.replace(certificate=certificate, notices=(*notices, *model.notices))
 
     def _learn(self, train: Examples, seed: int) -> list[str]:
         """Set `estimator_` and `size_curve_`, and return what there is to say of it."""
         learner = RuleVotingClassifier() if self.estimator is None else clone(self.estimator)
-        data, choose = (train.table, train.labels, train.weights), self.choose_size and hasattr(learner, "budget")
+        data = train.table, train.labels, train.weights
+        choose = self.choose_size and isinstance(learner, SizedClassifier)
         if not choose or learner.time_limit is not None:
             start = working_time()
             self.estimator_, self.size_curve_ = learner.fit(*data), None

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import check_seed, share
+from rulesure._arguments import check_seed, generator, share
 from rulesure._text import plural
 from rulesure.errors import RulesureError
-from rulesure.rules import Certificate, Condition, RuleModel
-from rulesure.rules.evaluation import check_condition, prepare
-from rulesure.rules.source import Source
+from rulesure.rules import Certificate, RuleModel
+from rulesure.rules.source import Imprint, Source
 from rulesure.table import Table, as_table
 from rulesure.table.examples import Examples, as_examples
 from rulesure.table.labels import Labels, find_class
+from rulesure.trust.copies import collapse_copies
 from rulesure.trust.figures import measure
-from rulesure.trust.rows import as_evidence, collapse_copies
+from rulesure.trust.rows import as_evidence, is_later
 
 
 def certify(
@@ -33,36 +33,58 @@ def certify(
     `groups` and `time` are columns, or names of columns of `X`; they default to those that the model was fitted with.
     With `time`, only rows later than the model's table count. The model's own table is refused.
     """
-    return certify_rows(model, new_rows(model, X, y, groups, time), confidence, random_state)
+    return certify_rows(model, new_rows(check_model(model), X, y, groups, time), confidence, random_state)
+
+
+def check_model(model: Any) -> RuleModel:
+    if not isinstance(model, RuleModel):
+        raise RulesureError(f"certify takes a RuleModel, such as an estimator's model_, not {type(model).__name__}")
+    return model
 
 
 def new_rows(model: RuleModel, X: Any, y: Any, groups: Any, time: Any) -> Examples:
     """The rows under the model's column names and class codes, unless the model has used them already."""
-    if not isinstance(model, RuleModel):
-        raise RulesureError(f"certify takes a RuleModel, such as an estimator's model_, not {type(model).__name__}")
-    source, table = model.source or Source(), _named_as_model(model, as_table(X))
-    if isinstance(time, str) and source.time not in (None, time) and source.time in table.names:
-        raise RulesureError(f"the model was fitted with the time column {source.time!r}, not {time!r}")
-    groups, time = _as_fitted("group", groups, source.group, table), _as_fitted("time", time, source.time, table)
+    table = named_as_model(model, as_table(X))
+    groups, time = sides_of(model, table.names, groups, time)
     examples = as_examples(table, y, groups=groups, time=time)
-    labels = examples.labels.without_absent_classes()
-    positions = np.array([find_class(model.classes, label) for label in labels.classes.tolist()], np.int16)
-    examples.labels = Labels(model.class_array(), positions[labels.codes], labels.name)
-    if any(digests.match(examples) for digests in source.tables):
-        raise RulesureError("these are the rows that the model was made from or certified on; use new rows")
+    examples.labels = in_classes_of(model, examples.labels)
+    if model.source is not None:
+        imprint = Imprint(model.source, examples.table, [column.name for column in model.used_columns])
+        imprint.add(examples)
+        refuse_known(imprint)
     return examples
 
 
 def certify_rows(model: RuleModel, examples: Examples, confidence: float, random_state: Any) -> Certificate:
-    finding = "the rows are taken to be new: none of them may have been used to make or choose these rules"
-    if model.source is not None and model.source.latest is not None:
-        examples, finding = _later(examples, model.source.latest)
+    latest, n_rows = None if model.source is None else model.source.latest, len(examples)
+    if latest is not None and examples.time is not None:
+        examples = examples[np.flatnonzero(is_later(examples.time, latest))]
+        if not len(examples):
+            raise RulesureError(f"no row is later than those that the model has used, which end at {latest}")
+    finding = newness(latest, n_rows - len(examples))
     examples, findings = collapse_copies(examples)
-    evidence = as_evidence(examples, np.random.default_rng(check_seed(random_state)))
+    evidence = as_evidence(examples, generator(check_seed(random_state)))
     return measure(model, evidence, share("confidence", confidence), method="new rows", findings=(finding, *findings))
 
 
-def _named_as_model(model: RuleModel, table: Table) -> Table:
+def newness(latest: str | float | None, n_earlier: int) -> str:
+    if latest is None:
+        return "the rows are taken to be new: none of them may have been used to make or choose these rules"
+    return f"only rows after {latest} count; left out {plural(n_earlier, 'earlier row')}"
+
+
+def refuse_known(imprint: Imprint) -> None:
+    if imprint.is_known():
+        raise RulesureError("these are the rows that the model was made from or certified on; use new rows")
+
+
+def in_classes_of(model: RuleModel, labels: Labels) -> Labels:
+    labels = labels.without_absent_classes()
+    positions = np.array([find_class(model.classes, label) for label in labels.classes.tolist()], np.int16)
+    return Labels(model.class_array(), positions[labels.codes], labels.name)
+
+
+def named_as_model(model: RuleModel, table: Table) -> Table:
     names = [column.name for column in model.columns]
     if model.reads_by_name(table.names if table.named else None) or len(names) != table.shape[1]:
         return table
@@ -70,18 +92,12 @@ def _named_as_model(model: RuleModel, table: Table) -> Table:
     return replace(table, sources=sources, named=True)
 
 
-def _as_fitted(role: str, given: Any, fitted: str | None, table: Table) -> Any:
-    if given is None and fitted is not None and fitted not in table.names:
-        raise RulesureError(f"the model was fitted with the {role} column {fitted!r}, so the new rows need one too")
-    return fitted if given is None else given
-
-
-def _later(examples: Examples, latest: str | int | float) -> tuple[Examples, str]:
-    assert examples.time is not None
-    after = Condition(examples.time.name, ">", latest)
-    check_condition(after, {after.column: examples.time.kind})
-    later = np.flatnonzero(prepare(after, examples.time)(slice(None)))
-    if len(later) == 0:
-        raise RulesureError(f"no row is later than those that the model has used, which end at {latest}")
-    earlier = plural(len(examples) - len(later), "earlier row")
-    return examples[later], f"only rows after {latest} count; left out {earlier}"
+def sides_of(model: RuleModel, columns: list[str], groups: Any, time: Any) -> tuple[Any, Any]:
+    """The groups and times as given, or else the columns that the model was fitted with."""
+    source = model.source or Source()
+    if isinstance(time, str) and source.time not in (None, time) and source.time in columns:
+        raise RulesureError(f"the model was fitted with the time column {source.time!r}, not {time!r}")
+    for role, given, fitted in ("group", groups, source.group), ("time", time, source.time):
+        if given is None and fitted is not None and fitted not in columns:
+            raise RulesureError(f"the model was fitted with the {role} column {fitted!r}, so the new rows need one too")
+    return source.group if groups is None else groups, source.time if time is None else time

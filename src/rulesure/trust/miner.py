@@ -1,38 +1,35 @@
 """Rules for a class that can be certified, or the reason why there are none."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, pairwise
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
 from msgspec import structs
 
-from rulesure._arguments import check_seed, least_coverage, share, whole_number
+from rulesure._arguments import least_coverage, share, whole_number
 from rulesure._threads import Threads
-from rulesure.errors import Notice, RulesureError
-from rulesure.learners.base import RuleClassifier
+from rulesure.errors import RulesureError
 from rulesure.learners.sets import as_set, class_counts
 from rulesure.learners.training import prepare
 from rulesure.learners.voting import MAX_LISTED_VALUES, MAX_RULE_LENGTH
 from rulesure.rules import Rule, RuleModel
 from rulesure.table import Value
 from rulesure.table.labels import find_class
+from rulesure.trust.certifier import Certifier
 from rulesure.trust.figures import Tally
 from rulesure.trust.judges import ByDescription, ByHoldout, Judge
-from rulesure.trust.notices import conclude
 from rulesure.trust.proposals import Proposer, Wishes
 from rulesure.trust.prospecting import Prospector
-from rulesure.trust.rows import Evidence, as_evidence, collapse_copies, hold_out
+from rulesure.trust.rows import Division, Evidence
 from rulesure.trust.trial import Trial
 
 MAX_RULES = 100
 
 
-class RuleMiner(RuleClassifier):
+class RuleMiner(Certifier):
     """A few short, different rules for a class, each with a lowest precision that holds on new rows.
 
     Only rules that pass are returned, so `model_.rules` may be empty; `certificate_.findings` then says why. Trying
@@ -91,31 +88,23 @@ class RuleMiner(RuleClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None) -> Self:
-        """`groups` and `time` are columns, or names of columns of `X`. Weights say which rows matter."""
-        seed = check_seed(self.random_state)
-        holdout, delta = share("holdout", self.holdout, zero=True), 1 - share("confidence", self.confidence)
-        if time is not None and holdout == 0:
+    def _holdout(self, *, timed: bool) -> float:
+        share("confidence", self.confidence)
+        if (holdout := share("holdout", self.holdout, zero=True)) == 0 and timed:
             raise RulesureError("a time column needs a holdout above 0: the latest rows are what is tested on")
-        given = self._read(X, y, sample_weight, groups=groups, time=time, exclude=self.exclude)
-        classes = tuple(self.classes_.tolist())
+        return holdout
+
+    def _certified(self, division: Division, seed: int) -> RuleModel:
+        train, evidence, classes = division.train, division.evidence, tuple(self.classes_.tolist())
         sought = list(range(len(classes))) if self.target_class is None else [find_class(classes, self.target_class)]
+        delta = 1 - float(self.confidence)
+        judge: Judge = ByHoldout(delta, evidence.n_units / len(train))
+        if not self.holdout:
+            judge = ByDescription(delta, len(sought), train.table.shape[1], evidence.n_units)
 
-        examples, notices = collapse_copies(given)
-        random = np.random.default_rng(seed)
-        judge: Judge
-        if holdout:
-            train, evidence = hold_out(examples, holdout, random)
-            judge = ByHoldout(delta, evidence.n_units / len(train))
-        else:
-            evidence = as_evidence(examples, random)
-            train = evidence.independent
-            judge = ByDescription(delta, len(sought), train.table.shape[1], len(train))
-
-        wishes, threads = self._wishes(len(examples)), Threads(self.n_jobs)
+        wishes, threads = self._wishes(division.n_rows), Threads(self.n_jobs)
         rows = replace(train, weights=None)  # what is counted is rows
-        with warnings.catch_warnings(action="ignore", category=Notice):  # the model keeps them, to be raised once
-            training = prepare(rows, None, threads, seed)
+        training = prepare(rows, None, threads, seed)
         proposer = Proposer(train, training.binned, wishes, judge, threads, seed)
         prospectors = {classes[label]: Prospector(proposer, label) for label in sought}
         ladders = [
@@ -129,11 +118,9 @@ class RuleMiner(RuleClassifier):
         findings = []
         for label, prospector in prospectors.items():
             if all(rule.label != label for rule in model.rules):
-                findings += trial.explain(label, len(examples), promising=prospector.promising)
+                findings += trial.explain(label, division.n_rows, promising=prospector.promising)
         assert model.certificate is not None
-        self.certificate_ = structs.replace(model.certificate, findings=tuple(findings))
-        self.model_ = conclude(model.replace(certificate=self.certificate_), given, notices)
-        return self
+        return model.replace(certificate=structs.replace(model.certificate, findings=tuple(findings)))
 
     def _wishes(self, n_rows: int) -> Wishes:
         return Wishes(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulesure._arguments import generator
 from rulesure._threads import Threads
 from rulesure.rules import Condition
 from rulesure.search.beam import BeamSearch, Shape
@@ -39,7 +40,7 @@ class Proposer:
 
         self._bins, self._rows, self._mass = binned.bins, np.arange(len(train)), np.ones(len(train))
         if len(train) > SAMPLING_ROWS:  # every proposal is still counted on all rows
-            self._rows, self._mass = thin_out(self.labels, np.empty(0), SAMPLING_ROWS, np.random.default_rng(seed))
+            self._rows, self._mass = thin_out(self.labels, np.empty(0), SAMPLING_ROWS, generator(seed, 1))
             self._bins = self._bins._replace(codes=gather(self._bins.codes, self._rows))
         # The search does not price listed values, so where they are dear it also runs without lists.
         lists = {wishes.max_values, 1} if judge.pays_by_length and self._bins.nominal.any() else {wishes.max_values}

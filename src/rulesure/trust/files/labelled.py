@@ -1,0 +1,169 @@
+"""One read of a labelled file: all of its rows, or a random sample if they are too many to hold."""
+
+import math
+import warnings
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rulesure._arguments import whole_number
+from rulesure._progress import watched
+from rulesure._text import plural
+from rulesure.errors import Notice, RulesureError
+from rulesure.table import find_column
+from rulesure.table.files import TableFile, frame_of
+from rulesure.table.labels import MAX_CLASSES, as_labels
+from rulesure.trust.files.census import Census
+from rulesure.trust.files.draw import Draw
+
+MAX_CELLS = 50_000_000
+LEAST_MAX_ROWS = 20_000  # however wide the table is
+
+_FEW_CLASSES = 20
+_SLACK = 1.3  # a sample is trimmed once it is this many times too large
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    """The names of the columns that are no features."""
+
+    target: str
+    weight: str | None = None
+    groups: str | None = None
+    time: str | None = None
+
+    @classmethod
+    def among(cls, columns: list[str], target: str, *others: str | None) -> "Roles":
+        """The roles as somebody typed them, or an error that offers the nearest names."""
+        roles = cls(find_column(columns, target), *(name and find_column(columns, name) for name in others))
+        if roles.target in roles.names[1:]:
+            raise RulesureError(f"the target {roles.target!r} cannot also be the weight, the group or the time")
+        return roles
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.target, self.weight, self.groups, self.time) if name is not None]
+
+
+class LabelledFile:
+    """`cells` is the whole table or, if it `is_long`, the rows whose `Keys.total` is below `threshold`."""
+
+    def __init__(self, file: TableFile, roles: Roles, *, max_rows: int | None, seed: int, holdout: float = 0) -> None:
+        """At least the share `holdout` of the rows, or groups, stays out of a sample."""
+        self.file, self.roles, self.seed = file, roles, seed
+        self.n_rows, self.threshold, self.notices = 0, math.inf, list[str]()
+        default = max(LEAST_MAX_ROWS, MAX_CELLS // len(file.names))
+        max_rows = default if max_rows is None else whole_number("max_rows", max_rows, least=100)
+        self._all_labels: list[pl.Series] = []  # of a long table: each different cell of the target
+
+        frames, first = (batch.cells for batch in watched("Reading", file.batches())), deque[pl.DataFrame]()
+        for cells in frames:
+            first.append(cells)
+            if sum(map(len, first)) > max_rows:
+                census = None if roles.groups else Census(file, first[0])  # a group counts once, copies and all
+                self.threshold = 1 - holdout if holdout or roles.groups is None else 2.0
+                self.cells = self._sample(chain(_drained(first), frames), max_rows, census)
+                self.notices = [] if census is None else census.notices(self.n_rows)
+                return
+        self.cells = pl.concat(first)
+        self.n_rows = self.cells.height
+
+    @property
+    def is_long(self) -> bool:
+        return self.threshold < math.inf
+
+    def read(self, allow_text: bool | Collection[str], *, many_classes: bool = True) -> tuple[pl.DataFrame, Any]:
+        """The features and labels in `cells`, typed by what they hold. The labels know every class in the file."""
+        target = self.roles.target
+        features = self.file.infer(frame_of(column for column in self.cells if column.name != target), allow_text)
+        labels = self.file.infer(pl.concat([self.cells.get_column(target), *self._all_labels]).to_frame(), True)
+        features, y = with_labels(features, labels.to_series(), tell=not self.is_long)
+        if not many_classes:
+            _refuse_amounts(y)
+        return features, as_labels(y)[: features.height] if self.is_long else y
+
+    def _sample(self, frames: Iterable[pl.DataFrame], size: int, census: Census | None) -> pl.DataFrame:
+        draw, kept = Draw(self.seed, self.roles.groups), list[tuple[pl.DataFrame, np.ndarray]]()
+
+        def below(cells: pl.DataFrame, keys: np.ndarray) -> tuple[pl.DataFrame, np.ndarray]:
+            mask = keys < self.threshold
+            return cells.filter(mask), keys[mask]
+
+        def trim(allowed: float) -> None:
+            if sum(len(keys) for _, keys in kept) > allowed:
+                self.threshold = float(np.partition(np.concatenate([keys for _, keys in kept]), size)[size])
+                for position, part in enumerate(kept):
+                    kept[position] = below(*part)
+
+        for cells in frames:
+            self.n_rows += cells.height
+            self._note_labels(cells.get_column(self.roles.target))
+            if census is not None:
+                census.add(cells)
+            kept.append(below(cells, draw(cells).total))
+            trim(_SLACK * size)
+        trim(size)
+        return pl.concat([cells for cells, _ in kept], rechunk=True)
+
+    def _note_labels(self, labels: pl.Series) -> None:
+        met = pl.concat([*self._all_labels, labels.alias("").unique()]).alias("").unique().sort()
+        if len(met) > 4 * MAX_CLASSES:  # a class may be spelled in several ways
+            as_labels(met.drop_nulls().alias(labels.name))
+        self._all_labels = [met.alias(labels.name)]
+
+
+def _drained(queue: deque[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    while queue:
+        yield queue.popleft()
+
+
+def is_labelled(labels: pl.Series) -> pl.Series:
+    nameless = labels.alias("")  # Polars would read a name like ^a$ as a pattern
+    return (nameless.fill_nan(None) if labels.dtype.is_float() else nameless).is_not_null()
+
+
+def with_labels(features: pl.DataFrame, labels: pl.Series, *, tell: bool = True) -> tuple[pl.DataFrame, pl.Series]:
+    """Both, without the rows that have no label. `labels` may go on past the features' end."""
+    if features.width == 0:
+        raise RulesureError(f"the table has no column besides the target {labels.name!r}")
+    if features.height == 0:
+        raise RulesureError("the table has no rows")
+    labelled = is_labelled(labels)
+    if not labelled.any():
+        raise RulesureError(f"the target {labels.name!r} is empty in every row")
+    if labelled.all():
+        return features, labels
+    if tell:
+        tell_unlabelled(int((~labelled).sum()), labels.name)
+    return features.filter(labelled[: features.height]), labels.filter(labelled)
+
+
+def tell_unlabelled(count: int, target: str) -> None:
+    if count:
+        warnings.warn(Notice(f"left out {plural(count, 'row')} with no {target}"), stacklevel=2)
+
+
+def _refuse_amounts(labels: pl.Series) -> None:
+    """Many whole numbers are taken for classes only if they run without a gap and are about equally common."""
+    if not labels.dtype.is_numeric():
+        return
+    values, counts = np.unique(labels.to_numpy(), return_counts=True)
+    if len(values) > _FEW_CLASSES and (values[-1] - values[0] >= len(values) or counts.max() > 20 * counts.min()):
+        raise RulesureError(
+            f"the target {labels.name!r} looks continuous: it has {len(values):,} different numbers; rules predict "
+            "classes, so cut it into ranges, or pass --many-classes (many_classes= in Python) if each is a class"
+        )
+
+
+def read_weights(features: pl.DataFrame, column: str | None) -> Any:
+    if column is None:
+        return None
+    weights = features.get_column(column)
+    if not weights.dtype.is_numeric() or weights.has_nulls():
+        raise RulesureError(f"the weight column {column!r} must hold a number in every row")
+    return weights.to_numpy()
