@@ -21,6 +21,7 @@ LEAST_LISTED_WEIGHT = 2.0  # a category seen once is not evidence, and may be so
 _BLOCK_CELLS = 2**17
 _THREADED_CELLS = 50_000
 _EXACT_INTEGERS = 2**53
+_NUDGE = 1e-9  # keeps a weight that lands on a bin's end from changing sides with rounding
 
 
 @dataclass(slots=True)
@@ -41,11 +42,15 @@ def fine_shares(total_weight: float) -> np.ndarray:
     return _tail_shares(int(min(MAX_BINS - 2 * _MARKED_CLASSES, max(32, 4 * math.sqrt(total_weight)))))
 
 
+def even_shares(n_bins: int) -> np.ndarray:
+    """Where equal-frequency bins end."""
+    return np.arange(1, n_bins + 1) / n_bins + _NUDGE
+
+
 @cache
 def _tail_shares(n_bins: int) -> np.ndarray:
     even = np.arange(1, n_bins + 1) / n_bins
-    # The small term keeps a weight that lands on a boundary from changing sides with rounding.
-    return even - 0.9 * np.sin(2 * np.pi * even) / (2 * np.pi) + 1e-9
+    return even - 0.9 * np.sin(2 * np.pi * even) / (2 * np.pi) + _NUDGE
 
 
 def bin_table(

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
 from rulesure._progress import progress_bar
 from rulesure.errors import RulesureError
 from rulesure.validation.inputs import check_jobs
-from rulesure.validation.splits import Batch, Splits
+from rulesure.validation.splits import Batch
 
 Result = TypeVar("Result")
 
@@ -19,10 +19,21 @@ _BATCHES_A_WORKER = 32  # enough for an even load and a moving bar, and few enou
 _BATCH_BITS = 1 << 25
 
 
+class NumberedSplits(Protocol):
+    """`Splits`, or anything else that hands out splits by number."""
+
+    n_rows: int
+
+    def __len__(self) -> int: ...
+
+    def batch(self, numbers: range) -> Batch: ...
+
+
 def run_splits(
     function: Callable[[Batch], list[Result]],
-    splits: Splits,
+    splits: NumberedSplits,
     *,
+    threads: bool = False,
     n_jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
@@ -32,20 +43,19 @@ def run_splits(
 
     Bind the table to the function with `functools.partial`. The batches vary with the number of workers, so a split's
     result must not depend on its batch: seed by `batch.numbers`. `n_jobs` is joblib's; `scheduler` is the address of
-    a Dask scheduler, all of whose workers are then used.
+    a Dask scheduler, all of whose workers are then used. `threads` is for a function that releases the GIL.
     """
     check_jobs(n_jobs)
     job = _Job(function)
     with nullcontext(job) if scheduler is None else _on_cluster(job, scheduler) as handle:
         n_jobs = n_jobs if scheduler is None else -1
-        size = min(len(splits) // (_BATCHES_A_WORKER * effective_n_jobs(n_jobs)), _BATCH_BITS // splits.n_rows)
-        ranges = splits.ranges(max(1, size))
+        size = max(1, min(len(splits) // (_BATCHES_A_WORKER * effective_n_jobs(n_jobs)), _BATCH_BITS // splits.n_rows))
+        ranges = [range(len(splits))[first : first + size] for first in range(0, len(splits), size)]
         calls = (delayed(_run)(handle, splits.batch(numbers)) for numbers in ranges)
         results: list[Result] = []
+        parallel = Parallel(n_jobs, return_as="generator", batch_size=1, prefer="threads" if threads else None)
         with progress_bar(title, len(splits), show=progress) as update:
-            for found, numbers in zip(
-                Parallel(n_jobs, return_as="generator", batch_size=1)(calls), ranges, strict=True
-            ):
+            for found, numbers in zip(parallel(calls), ranges, strict=True):
                 results += found
                 update(numbers.stop)
     return results

@@ -54,6 +54,23 @@ def catalogue(bins: Bins, max_values: int) -> Catalogue:
     return Catalogue(array, np.array(items, np.int64).reshape(-1, 3))
 
 
+def count_items(bins: Bins, max_values: int) -> list[int]:
+    """By column, the number of items in the catalogue, however great."""
+    counts = []
+    for nominal, codes in zip(bins.nominal.tolist(), bins.codes, strict=True):
+        occupied = np.bincount(codes).nonzero()[0].tolist()
+        missing = occupied[0] == MISSING_CODE
+        present = occupied[missing:]
+        if nominal:
+            named = sum(code >= FIRST_LISTED_CODE for code in present)
+            tests = sum(math.comb(named, size) for size, _ in _list_kinds(present, max_values))
+        else:
+            cuts = len(present[1:])
+            tests = 2 * cuts + math.comb(cuts, 2)
+        counts.append(2 * tests + 2 if missing and present else tests)
+    return counts
+
+
 def in_order(terms: Iterable[Term], max_values: int) -> tuple[np.ndarray, dict[Term, int]]:
     """An array of the terms by column, then threshold, then plainness, and the position of each."""
     ordered = sorted(terms, key=lambda t: (t[COLUMN], t[CUT], len(t), t[NEGATED], t[LISTED:], t[MISSING]))
@@ -63,15 +80,18 @@ def in_order(terms: Iterable[Term], max_values: int) -> tuple[np.ndarray, dict[T
 
 
 def _lists(present: list[int], max_values: int) -> list[tuple[int, tuple[int, ...]]]:
-    """Whether negated, and the listed codes. No `NOT IN` is made where an `IN` that is no longer says the same."""
-    named = [code for code in present if code >= FIRST_LISTED_CODE]
-    sizes = range(1, min(max_values + 1, len(present)))
-    _check_count(sum(math.comb(len(named), size) for size in sizes))
+    """Whether negated, and the listed codes."""
+    named, kinds = [code for code in present if code >= FIRST_LISTED_CODE], _list_kinds(present, max_values)
+    _check_count(sum(math.comb(len(named), size) for size, _ in kinds))
+    return [(negated, listed) for size, negated in kinds for listed in combinations(named, size)]
+
+
+def _list_kinds(present: list[int], max_values: int) -> list[tuple[int, int]]:
+    """Lengths, and whether negated. No `NOT IN` is made where an `IN` that is no longer says the same."""
     return [
-        (negated, listed)
-        for size in sizes
-        for negated in range(1 + (UNLISTED_CODE in present or 2 * size < len(named)))
-        for listed in combinations(named, size)
+        (size, negated)
+        for size in range(1, min(max_values + 1, len(present)))
+        for negated in range(1 + (UNLISTED_CODE in present or 2 * size < len(present)))
     ]
 
 

@@ -25,7 +25,7 @@ class Figures:
     local: float  # candidates scored by one search, on average
     empirical: float  # the greatest Delta(eps) among the eps that 5% of the rules or more exceed
     empirical_peak: float  # the greatest Delta(eps) of all: set by a rule or two, so unstable
-    # The next six pool a class's rules over the splits. For all classes they are means over the classes with rules.
+    # The next six pool a class's rules over the splits. For all classes, they are means over those whose rules fired.
     base_rate: float  # the class's share of the rows: the precision of a rule that knows nothing
     train_precision: float
     test_precision: float
@@ -98,7 +98,7 @@ class PermutationTest:
 
     statistic: float  # on the real labels
     shuffles: np.ndarray  # on each shuffle of them
-    n_splits: int  # the audit's first splits, on which the real labels and each shuffle were run
+    n_splits: int  # those of the audit's splits on which the real labels and each shuffle were run
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

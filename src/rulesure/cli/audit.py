@@ -1,0 +1,75 @@
+from typing import Annotated, Literal
+
+import typer
+
+from rulesure.cli import options
+
+
+def audit(
+    table: options.TablePath,
+    target: options.Target,
+    target_class: Annotated[
+        str | None, typer.Option("--class", "-c", metavar="VALUE", help="The class to find rules for.  [default: each]")
+    ] = None,
+    splits: Annotated[
+        int | None, typer.Option(min=1, help="Halvings of the table.  [default: 1,000; fewer if it is large]")
+    ] = None,
+    shuffles: Annotated[
+        int | None, typer.Option(min=0, help="Shuffles of the labels: 19 or more, or 0.  [default: 99, or fewer]")
+    ] = None,
+    splits_per_shuffle: Annotated[
+        int | None, typer.Option(min=1, help="Halvings that each shuffle repeats.  [default: 10, or fewer]")
+    ] = None,
+    max_rows: Annotated[
+        int | None, typer.Option(min=2, help="Sample a longer table.  [default: about 20,000; more for a rare class]")
+    ] = None,
+    criterion: Annotated[
+        Literal["entropy", "fisher", "sqrt", "wracc"], typer.Option(help="What makes a rule the best.")
+    ] = "entropy",
+    max_rule_length: options.RuleLength = 5,
+    beam_width: Annotated[int, typer.Option(help="The rules that the search extends at each step.")] = 10,
+    rules: Annotated[int, typer.Option(min=1, help="The best rules to take from each search.")] = 1,
+    max_bins: Annotated[int, typer.Option(help="Equal-frequency bins of a number or date.")] = 20,
+    max_listed_values: options.ListedValues = 1,
+    min_coverage: Annotated[float, typer.Option(help="The rows that a rule must cover: a share, or a count.")] = 0.0,
+    exclude: options.Exclude = None,
+    group: options.Group = None,
+    many_classes: options.ManyClasses = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the searches on this Dask scheduler's workers.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how much a rule search overfits, and test whether the table holds rules at all."""
+    from rulesure.cli.inputs import compile_notice, read_training
+
+    X, y = read_training(table, target, [group or target, *(exclude or ())], many_classes=many_classes)
+
+    import rulesure as rs
+    from rulesure.report.audit import write_audit
+
+    with compile_notice():
+        result = rs.audit(
+            X,
+            y,
+            n_splits=splits,
+            n_shuffles=shuffles,
+            splits_per_shuffle=splits_per_shuffle,
+            max_rows=max_rows,
+            target_class=target_class,
+            criterion=criterion,
+            max_rule_length=max_rule_length,
+            beam_width=beam_width,
+            n_rules=rules,
+            max_bins=max_bins,
+            max_listed_values=max_listed_values,
+            min_coverage=int(min_coverage) if min_coverage.is_integer() else min_coverage,
+            groups=group,
+            exclude=exclude or (),
+            random_state=seed,
+            n_jobs=jobs,
+            scheduler=scheduler,
+        )
+    write_audit(result, as_json=as_json)
