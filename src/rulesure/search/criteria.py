@@ -7,11 +7,15 @@ gradient and the curvature of the loss. A rule that covers less than its share o
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from rulesure._compiled import small_step, step
 
 BOOSTING, WRACC, SQRT, ENTROPY, PRECISION = range(5)
 
 TIE = 1e-9  # scores this close, relatively, are equal: the order of a sum must not decide between them
+
+_COUNT_BITS = np.arange(4096) * np.log2(np.arange(4096).clip(1))  # n log n; with more rows, histograms take the time
 
 
 class Goal(NamedTuple):
@@ -64,6 +68,10 @@ def _bits(signal: float, mass: float) -> float:
     """The entropy of a split of `mass` into `signal` and the rest, times `mass`."""
     if signal <= 0 or signal >= mass:
         return 0.0
+    if mass < len(_COUNT_BITS):
+        part, whole = np.uint32(signal), np.uint32(mass)
+        if (part == signal) & (whole == mass):
+            return _COUNT_BITS[whole] - _COUNT_BITS[part] - _COUNT_BITS[whole - part]
     return -signal * math.log2(signal / mass) - (mass - signal) * math.log2(1 - signal / mass)
 
 
