@@ -88,7 +88,7 @@ def test_notices_go_to_standard_error_once(command, table):
 
 
 def test_an_excluded_column_may_hold_anything(command, table):
-    pl.read_csv(table).with_columns(due=pl.format("{}/01/2024", pl.int_range(900) % 28 + 1)).write_csv(table)
+    pl.read_csv(table).with_columns(due=pl.format("{}/01/2024", pl.int_range(900) % 32 + 1)).write_csv(table)
     assert "--exclude" in command("fit", table, "-t", "risk")[2]
     assert command("fit", table, "-t", "risk", "--exclude", "due")[0] == 0
 
@@ -121,7 +121,7 @@ def test_any_name_and_label_stay_text(command, table, name):
         ("x,y\n", ["-t", "y"], "no rows"),
         ("", ["-t", "y"], "is empty"),
         ("y\na\nb\n", ["-t", "y"], "no column besides"),
-        ("x;y\n1;a\n", ["-t", "y"], "semicolons"),
+        ("x;y\n1.234;a\n", ["-t", "y"], "--decimal"),
     ],
 )
 def test_bad_input_gets_one_line(command, table, content, options, message):

@@ -1,6 +1,6 @@
-import datetime
+"""The layout of text files."""
+
 import gzip
-import re
 
 import polars as pl
 import pytest
@@ -11,103 +11,101 @@ import rulesure as rs
 from rulesure.table.files import write_batches
 
 
-@pytest.fixture
-def read(tmp_path):
-    def call(content, name="table.csv", **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return rs.read_table(tmp_path / name, **options)
-
-    return call
-
-
-def one_column(cells):
-    return pl.DataFrame({"c": cells, "other": 1}).write_csv()
-
-
-@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.parquet", "t[1]*.csv"])
-def test_a_file_gives_the_same_model_as_its_frame(tmp_path, name):
-    X, y = twins.loans()
-    write_batches([X[:99], X[99:]], tmp_path / name)
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.tsv", "t.parquet", "t[1]*.csv", "t[1]*.parquet"])
+def test_a_file_gives_back_its_frame(tmp_path, name):
+    X, _ = twins.loans()
+    assert write_batches([X[:99], X[99:]], tmp_path / name) == X.height
     assert_frame_equal(rs.read_table(tmp_path / name), X)
-    assert (
-        rs.RuleVotingClassifier().fit(rs.read_table(tmp_path / name), y).model_
-        == rs.RuleVotingClassifier().fit(X, y).model_
-    )
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        "a,b\n1,x\n2,y",
-        "\ufeffa,b\r\n1,x\r\n2,y\r\n",
-        '"a","b"\n"1","x"\n"2","y"\n',
-        " a , b\n 1 , x\n2,y \n",
-        "a,b\n1,x\n2,y\n\n,\n\n",
-        "\n\na,b\n1,x\n2,y\n",
-        gzip.compress(b"a,b\n1,x\n2,y\n"),
+        "a,b,c\n1,x,0.5\n2,y,1.5",
+        "\ufeffa,b,c\r\n1,x,0.5\r\n2,y,1.5\r\n",
+        "a,b,c\r1,x,0.5\r2,y,1.5\r",
+        "a,b,c\r\n1,x,0.5\r2,y,1.5\n",
+        '"a","b","c"\n"1","x","0.5"\n"2","y","1.5"\n',
+        ' a , b, "c"\n 1 , "x",0.5\n2,y , 1.5\n',
+        "\n\na,b,c\n\n1,x,0.5\n  \n,,\n2,y,1.5\n\n,,\n\n",
+        "a,b,c,\n1,x,0.5,\n2,y,1.5,\n",
+        "a,b,c\n1,x,0.5,\n2,y,1.5,\n",
+        ",a,,b,c\n,1,,x,0.5\n,2,,y,1.5\n",
+        "a;b;c\n1;x;0,5\n2;y;1,5\n",
+        'a,b,c\n1,x,"0,5"\n2,y,"1,5"\n',
+        "sep=:\na:b:c\n1:x:0.5\n2:y:1.5\n",
+        "a\tb\tc\n1\tx\t0,5\n2\ty\t1,5\n",
+        "a|b|c\n1|x|0.5\n2|y|1.5\n",
+        "  a  b c\n  1  x\t0.5 \n  2  y 1.5\n",
+        '"a" "b" "c"\n1 "x" 0.5\n2  "y" 1.5\n',
+        "a b c\n1 x 0,5\n2 y 1,5\n",
+        "Loans in March\n\na,b,c\n1,x,0.5\n2,y,1.5\n",
+        "Loans, March;;\n;;\na;b;c\n1;x;0,5\n2;y;1,5\n",
+        '"Loans" of March\na,b,c\n1,x,0.5\n2,y,1.5\n',
+        gzip.compress(b"a,b,c\n1,x,0.5\n2,y,1.5\n", mtime=0),
+        *("\ufeffa\tb\tc\n1\tx\t0.5\n2\ty\t1.5\n".encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32-le")),
     ],
 )
-def test_forms_of_one_csv_file(read, content):
-    assert read(content).to_dict(as_series=False) == {"a": [1, 2], "b": ["x", "y"]}
+def test_forms_of_one_table(read, content):
+    assert read(content).to_dict(as_series=False) == {"a": [1, 2], "b": ["x", "y"], "c": [0.5, 1.5]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options"),
+    [
+        ("имя;b\nда;1\n".encode("cp1251"), "not UTF-8 .*--encoding", {"encoding": "cp1251"}),
+        ("имя,b\nда,1\n".encode("utf-16-le"), "not UTF-8 .*--encoding", {"encoding": "utf-16-le"}),
+        ("X1,X2\nимя,b\nда,1\n", r"line 1 \(X1, X2\) and line 2 .*--skip-rows 1", {"skip_rows": 1}),
+    ],
+)
+def test_the_message_names_the_option_that_settles_it(read, content, message, options):
+    with pytest.raises(rs.RulesureError, match=message):
+        read(content)
+    assert read(content, **options).to_dict(as_series=False) == {"имя": ["да"], "b": [1]}
+
+
+@pytest.mark.parametrize(
+    "content", ["85,x\n86,y\n", "?,x\n86,x\n", "p,x\ne,x\np,y\n", "1.5 2\n3 4\n", ",5\n1,2\n3,4\n"]
+)
+def test_a_first_line_that_may_be_data_is_not_taken_for_names(read, content):
+    with pytest.raises(rs.RulesureError, match=r"line 1 .* --no-header .* --header"):
+        read(content)
+    table = read(content, header=False)
+    assert (table.columns, table.height) == (["column_1", "column_2"], content.count("\n"))
+    assert read(content, header=True).height == table.height - 1
+
+
+@pytest.mark.parametrize("header", ["0,1,2,y", "2021,2022,2023,y", "a,2nd,3,y", ",a,b,c"])
+def test_numbers_among_the_names(read, header):
+    assert read(f"{header}\n5,6,7,8\n").rows() == [(5, 6, 7, 8)]
 
 
 def test_names(read):
     assert read(',"a""b",^c$,*,\n1,2,3,4,5\n').columns == ["column_1", 'a"b', "^c$", "*", "column_5"]
+    with pytest.warns(rs.Notice, match="several columns are named 'a'; the second is read as 'a_3'"):
+        assert read("a, a,a_2,a\n1,2,3,4\n").columns == ["a", "a_3", "a_2", "a_4"]
 
 
 @pytest.mark.parametrize(
-    ("cells", "expected"),
+    ("content", "rows"),
     [
-        (["1", "NA", "?", "", "+2"], [1, None, None, None, 2]),
-        (["1"] * 999 + ["1.5"], [1.0] * 999 + [1.5]),
-        (["1e3", "-inf"], [1000.0, float("-inf")]),
-        (["9007199254740993"], [2**53 + 1]),
-        (["TRUE", "false", "null"], [True, False, None]),
-        (["NA", "US", "DE"], ["NA", "US", "DE"]),
-        (["NA", "yes", "None"], [None, "yes", "None"]),
-        (["1", "2", "many"], ["1", "2", "many"]),
-        (["36 mo", "60 mo"], ["36 mo", "60 mo"]),
-        (["2024-02-29", ""], [datetime.date(2024, 2, 29), None]),
-        (
-            ["2024-02-29", "2024-02-29T00:00:00Z", "2024-02-29 02:00+02:00", "2024-02-29 02:00:00.0+02"],
-            [datetime.datetime(2024, 2, 29)] * 4,
-        ),
+        ('a,b\n5" nail,2\n3" nail,4\n', [('5" nail', 2), ('3" nail', 4)]),
+        ('a,b\n"x\n\ny",2\n\nz,4\n', [("x\n\ny", 2), ("z", 4)]),
+        ("a,b\nx^,2\ny\n", [("x^", 2), ("y", None)]),
+        ("a,b,c\np|q,2,3\nr|s,4\n", [("p|q", 2, 3), ("r|s", 4, None)]),
+        ("city\nNew York\n\nLyon\nRome\n", [("New York",), (None,), ("Lyon",), ("Rome",)]),
+        ("a,b\n", []),
+        ("a,b\nTotal,1\nPart,2\nTotal,3\n", [("Total", 1), ("Part", 2), ("Total", 3)]),
     ],
-    ids=lambda cells: str(cells[-2:]),
 )
-def test_a_column_is_typed_by_all_of_its_cells(read, cells, expected):
-    assert repr(read(one_column(cells))["c"].to_list()) == repr(expected)
+def test_awkward_rows(read, content, rows):
+    assert read(content).rows() == rows
 
 
-@pytest.mark.parametrize(
-    "form", ["{},234.50", "{},5", "1.{:03},5", "{} 000", "${}", "{} €", "{}%", "({})", "{}-", "−{}", "{} kg"]
-)
-def test_formatted_numbers_are_not_taken_for_text(read, form):
-    content = one_column(["5", *map(form.format, range(1, 29))])
-    with pytest.raises(
-        rs.RulesureError, match=f"'c' should hold a number .* row 2 holds '{re.escape(form.format(1))}'"
-    ):
-        read(content)
-    assert read(content, allow_text="c")["c"][1] == form.format(1)
-
-
-@pytest.mark.parametrize(
-    "form", ["{}/01/2024", "1/{}/24 9:30", "{}.01.2024", "2024/01/{}", "{}-Jan-24", "March {}, 2024"]
-)
-def test_formatted_dates_are_not_taken_for_text(read, form):
-    with pytest.raises(rs.RulesureError, match="'c' should hold a date written as 2024-01-31, but row 1"):
-        read(one_column([form.format(day) for day in range(1, 29)]))
-
-
-@pytest.mark.parametrize("form", ["A{}", "{}A", "{}-99", "555-01{}", "10.0.0.{}", "1.2.{}", "{} Main Street", "{}:30"])
-def test_codes_are_text(read, form):
-    assert read(one_column([form.format(k) for k in range(100)]))["c"].dtype == pl.String
-
-
-@pytest.mark.parametrize(("form", "wanted"), [("{}", "a number"), ("2024-01-{:02}", "a date")])
-def test_a_stray_cell_is_named(read, form, wanted):
-    with pytest.raises(rs.RulesureError, match=f"'c' should hold {wanted}, but row 31 holds 'unknown'"):
-        read(one_column([*map(form.format, range(1, 31)), "unknown"]))
+@pytest.mark.parametrize("footer", ["Total,3", '"TOTAL:","3"\n,\n', "```", "\n(2 rows affected)"])
+def test_a_footer_is_left_out(read, footer):
+    with pytest.warns(rs.Notice, match="left out the last row"):
+        assert read(f"a,b\nx,1\ny,2\n{footer}\n").rows() == [("x", 1), ("y", 2)]
 
 
 @pytest.mark.parametrize(
@@ -115,22 +113,18 @@ def test_a_stray_cell_is_named(read, form, wanted):
     [
         ("", "is empty"),
         ("\n\n", "is empty"),
-        ("a;b\n1;2\n", "separated by semicolons"),
-        ('"a";"b"\n1;2\n', "semicolons|commas between"),
-        ("a\tb\n1\t2\n", "separated by tabs"),
-        ("a;b\n1,5;2\n", "commas between cells"),
-        ("Loans in March\na,b\n1,2\n", "names on its first line"),
-        ("a,b\r1,2\r", "carriage return"),
-        ("a, a\n1,2\n", "2 columns are named 'a'"),
-        ('a,b\n5" nail,2\n3,4\n', "double quote"),
-        ('a,b\n"x,2\n3,4\n', "double quote"),
-        ("é,b\n1,2\n".encode("latin-1"), "not UTF-8"),
-        ("a,b\né,2\n".encode("latin-1"), "not UTF-8"),
-        ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
-        ("a,b\n1,2\n".encode("utf-16-le"), "not UTF-8"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x93\xfe\n,,,\xff", "not UTF-8"),
-        (gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-20], "cannot read"),
+        ('a,b\n1,2\n"x,2\n3,4\n', "double quote .* line 3;"),
+        ("a,b\n" + "1,2\n" * 200 + "1,2,3\n", "line 202 has 3 cells, but the table has 2 columns"),
+        ("a,b\n" + "1,2\n" * 200 + "1,2,\n", "line 202 has 3 cells"),
+        ("a b\n" + "1 2\n" * 200 + "1\n", "line 202 has 1 cell,"),
+        (b"a,b\n" + b"1,2\n" * 50_000 + b"caf\xe9,2\n", r"not UTF-8 text near .*caf\\xe9"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x93\xfe\n,,,\xff", "not a workbook"),
+        (gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-20], "cut short"),
+        (b"PAR1\x15" + b"x" * 30 + b"PAR1", "cannot read"),
+        ('[{"a": 1}]', "is JSON"),
+        ("a," * 100_000 + "b\n", "100,001 columns; the limit is 100,000"),
     ],
+    ids=lambda given: str(given)[-30:],
 )
 def test_a_file_that_cannot_be_read_gets_one_line_with_the_cause(read, content, message):
     with pytest.raises(rs.RulesureError, match=message) as caught:
@@ -138,6 +132,25 @@ def test_a_file_that_cannot_be_read_gets_one_line_with_the_cause(read, content, 
     assert "\n" not in str(caught.value)
 
 
-def test_a_damaged_parquet_file(read):
-    with pytest.raises(rs.RulesureError, match="cannot read"):
-        read(b"PAR1" + b"x" * 30 + b"PAR1", "table.parquet")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"separator": "::"}, "one punctuation mark"),
+        ({"decimal": "dot"}, "point or comma"),
+        ({"encoding": "klingon"}, "no encoding"),
+        ({"encoding": "base64"}, "no encoding"),
+        ({"header": 0}, "True or False"),
+        ({"skip_rows": -1}, "whole number"),
+        ({"skip_rows": 9}, "is empty below"),
+        ({"missing": ["-999"]}, "is a number"),
+        ({"types": {"a": "colour"}}, "number, text"),
+        ({"types": {"aa": "text"}}, "did you mean 'a'"),
+    ],
+)
+def test_bad_options(read, options, message):
+    with pytest.raises(rs.RulesureError, match=message):
+        read("a,b\n1,2\n", **options)
+
+
+def test_a_long_cell(read):
+    assert read(pl.DataFrame({"a": [1, 2], "b": ["x" * 200_000, "y"]}).write_csv())["b"].str.len_chars()[0] == 200_000

@@ -2,50 +2,83 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from rulesure.errors import RulesureError
 from rulesure.rules.model import RuleModel
 from rulesure.rules.syntax import MAX_TEXT
-from rulesure.table import Value, cells
+from rulesure.table import Kind, Value
+from rulesure.table.cells import as_known, unify_labels
 from rulesure.table.files import TableFile, frame_of
+from rulesure.table.table import match_columns
 
 
 def typed_for(
-    model: RuleModel, file: TableFile, frame: pl.DataFrame, *, target: str | None = None, first_row: int = 0
+    model: RuleModel, file: TableFile, cells: pl.DataFrame, *, target: str | None = None, first_row: int = 0
 ) -> pl.DataFrame:
-    """The frame with the columns that the model reads parsed as it knows them, never guessed afresh.
+    """A batch of the file, with the columns that the rules read parsed as the model knows them, never guessed afresh.
 
-    With a `target`, so are the labels and the model's other columns, by which it recognises its own table.
+    Those columns get the model's names, if the file has them in another letter case. With a `target`, the labels are
+    spelled as the model's classes, and the other columns are typed too, so that the model can recognise its own table.
     """
-    if not model.reads_by_name(frame.columns):
-        return frame_of(cells.infer(column) if column.dtype == pl.String else column for column in frame)
+    columns, rows = {column.name: column for column in cells}, range(first_row, first_row + cells.height)
+    target = None if target is None else file.name(target)
     listed: dict[str, list[Value]] = defaultdict(list)
     for rule in model.rules:
         for condition in rule.conditions:
             listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
-    types = {column.name: column for column in model.columns}
     tables = () if model.source is None or target is None else model.source.tables
-    remembered = {name for digests in tables for name in digests.by_column}
+    needed = {*listed, *(name for digests in tables for name in digests.by_column)}
 
-    def typed(column: pl.Series) -> pl.Series:
-        name = column.name
-        if column.dtype != pl.String:
-            return column
-        if name == target:
-            return cells.parse_values(column, model.classes)
-        if name in types and (name in listed or name in remembered):
-            known = [*listed[name], *types[name].literals] if name in listed else types[name].literals
-            return (
-                cells.parse_values(column, known)
-                if types[name].kind == "category"
-                else cells.parse(column, types[name].kind)
-            )
-        return column if target is None else cells.infer(column, strict=False)
+    if by_name := model.reads_by_name(cells.columns):
+        found = match_columns(cells.columns, listed) | {name: name for name in needed if name in columns}
+    else:
+        columns = {name: column for name, column in columns.items() if not file.is_filler(column)}
+        features = [name for name in columns if name != target]
+        found = dict(zip((column.name for column in model.columns), features, strict=False))
+    known = {
+        found[column.name]: _Known(column.kind, [*listed.get(column.name, ()), *column.literals])
+        for column in model.columns
+        if column.name in needed and column.name in found
+    }
+    if target is not None:
+        known[target] = _Known("category", model.classes)
+        others = frame_of(column for name, column in columns.items() if name not in known)
+        columns |= {column.name: column for column in file.infer(others, allow_text=True, rows=rows)}
+    columns |= _parsed(file, {name: columns[name] for name in known}, known, rows)
+    if target is not None and isinstance(model.classes[0], str):
+        columns[target] = unify_labels(columns[target], list(map(str, model.classes)))
+    names = {given: name for name, given in found.items()} if by_name else {}
+    return frame_of(column.alias(names.get(name, name)) for name, column in columns.items())
 
-    return frame_of(map(typed, frame))
+
+class _Known(NamedTuple):
+    """What a model knows of a column: its kind, and the categories that it tells apart."""
+
+    kind: Kind
+    values: Sequence[Value]
+
+    @property
+    def written_as(self) -> str:
+        if self.kind == "category" and self.values and not isinstance(self.values[0], str):
+            return "boolean" if isinstance(self.values[0], bool) else "number"
+        return "date" if self.kind == "datetime" else self.kind
+
+
+def _parsed(
+    file: TableFile, columns: Mapping[str, pl.Series], known: Mapping[str, _Known], rows: range
+) -> dict[str, pl.Series]:
+    """The columns of text, as the model knows them. The categories of a typed format stay as they are."""
+    texts = {name: column.alias("") for name, column in columns.items() if column.dtype == pl.String}
+    kinds = {name: known[name].written_as for name in texts}
+    parsed = file.interpreter.parse({name: texts[name] for name in texts if kinds[name] != "category"}, kinds, rows)
+    if not file.is_typed:
+        parsed |= {name: as_known(texts[name], map(str, known[name].values)) for name in texts if name not in parsed}
+    return parsed
 
 
 def read_rules(path: str | os.PathLike[str]) -> str | None:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from rulesure.table.column import Column, Kind, Value
 from rulesure.table.frames import as_column, as_table
-from rulesure.table.table import Table, find_column
+from rulesure.table.table import Table, find_column, match_column
 
 if TYPE_CHECKING:
     from rulesure.table.files import read_table
 
-__all__ = ["Column", "Kind", "Table", "Value", "as_column", "as_table", "find_column", "read_table"]
+__all__ = ["Column", "Kind", "Table", "Value", "as_column", "as_table", "find_column", "match_column", "read_table"]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,7 @@ date, datetime      int64 days or microseconds from 1970 the `missing` mask
 category, boolean   integer positions in `levels`        -1
 """
 
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
@@ -27,6 +28,7 @@ class Column:
     missing: np.ndarray | None = None
     levels: tuple[Value, ...] = ()
     ranked: bool = False  # whether the order of `levels` means something
+    vouched: bool = False  # whether its user has said that it is no identifier
 
     @property
     def is_nominal(self) -> bool:
@@ -57,6 +59,11 @@ def spell(value: Value) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value)
+
+
+def fold(text: str) -> str:
+    """What is left of a name or a label once letter case, spacing and the form of its characters are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def spell_parsed(text: str) -> str:

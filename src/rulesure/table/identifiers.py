@@ -1,17 +1,29 @@
 """Columns that name rows instead of describing them."""
 
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from rulesure.table.column import Column
+from rulesure.table.frames import as_table
+from rulesure.table.table import Table
 
 LEAST_ROWS = 30  # fewer say nothing about a column
 DISTINCT_SHARE = 0.7
 
 
+def vouching_for(data: Any, names: Collection[str]) -> Table:
+    """A table for any `fit`, in which the named columns are never taken for identifiers."""
+    table = as_table(data)
+    return replace(table, sources=[replace(c, vouched=True) if c.name in names else c for c in table.sources])
+
+
 def is_identifier(column: Column) -> bool:
     """Whether a column names rows: mostly distinct text, or whole numbers that repeat far less than chance allows."""
     present = column.values[~column.is_missing()]
-    if len(present) < max(LEAST_ROWS, len(column) / 2) or column.kind not in ("category", "number"):
+    if column.vouched or len(present) < max(LEAST_ROWS, len(column) / 2) or column.kind not in ("category", "number"):
         return False
     if column.kind == "category":
         counts = np.bincount(present)

@@ -1,6 +1,7 @@
 """A table of typed columns. Selecting rows makes a view, so that a split is not a copy."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Self
@@ -8,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import Column
+from rulesure.table.column import Column, fold
 
 
 @dataclass(slots=True)
@@ -55,6 +56,26 @@ class Table:
 
     def _locate(self, rows: np.ndarray | slice) -> np.ndarray | slice:
         return rows if self.rows is None else self.rows[rows]
+
+
+def match_columns(names: Collection[str], typed: Iterable[str]) -> dict[str, str]:
+    """For each name as somebody typed it, the column of that name, or else the only one alike but for case and spacing.
+
+    Names that match no column are left out.
+    """
+    known, typed = set(names), list(typed)
+    matches = {name: name for name in typed if name in known}
+    if len(matches) < len(typed):
+        alike = defaultdict(list)
+        for name in known - matches.keys():
+            alike[fold(name)].append(name)
+        matches |= {name: found[0] for name in typed if name not in known and len(found := alike[fold(name)]) == 1}
+    return matches
+
+
+def match_column(names: Collection[str], typed: str) -> str:
+    """The column that somebody means by a name in any case and spacing, or an error that offers the nearest names."""
+    return find_column(names, match_columns(names, [typed]).get(typed, typed))
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:

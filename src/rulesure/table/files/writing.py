@@ -1,48 +1,94 @@
 """Writing a table that arrives in batches."""
 
+import codecs
+import gzip
+import io
 import itertools
 import os
 import queue
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import polars as pl
 
 from rulesure._atomic import replacing
 from rulesure.errors import RulesureError
-from rulesure.table.files.table_file import TableFile, is_parquet
+from rulesure.table.files.delimited import Delimited
+from rulesure.table.files.formats import is_parquet, suffix_of
+from rulesure.table.files.table_file import TableFile
+from rulesure.table.reading import WHITESPACE
+
+_GZIP_LEVEL = 3
 
 
 def write_batches(frames: Iterable[pl.DataFrame], path: str | os.PathLike[str], like: TableFile | None = None) -> int:
-    """Write one or more frames as one file, Parquet or text as its name says, and return the number of rows."""
+    """Write one or more frames as one file, and return the number of rows. The file appears whole or not at all.
+
+    It is Parquet or text, as its name says. Text has the separator, decimal mark, encoding and line ends of `like`.
+    """
+    style = _Style.of(like)
+    style = style._replace(separator="\t") if suffix_of(path) == ".tsv" else style
     with replacing(path) as file:
         try:
             if is_parquet(path):
                 return _write_parquet(iter(frames), file)
-            return _write_text(frames, file, gzip=Path(path).suffix.lower() == ".gz")
+            return _write_text(frames, file, style, gzipped=Path(path).suffix.lower() == ".gz")
         except pl.exceptions.PolarsError as error:
             raise RulesureError(f"cannot write {path}: {str(error).splitlines()[0]}") from error
+        except UnicodeEncodeError as error:
+            letter = error.object[error.start]
+            raise RulesureError(f"cannot write {path}: {style.encoding} has no {letter!r}; write Parquet") from error
 
 
 def write_stream(frames: Iterable[pl.DataFrame], stream: BinaryIO, like: TableFile | None = None) -> int:
-    """Write frames as CSV to an open binary stream, such as standard output, and return the number of rows."""
+    """The same as text, always in UTF-8, to an open binary stream such as standard output."""
     try:
-        return _write_text(frames, stream, gzip=False)
+        return _write_text(frames, stream, _Style.of(like)._replace(encoding="utf-8", line_end="\n"), gzipped=False)
     except pl.exceptions.PolarsError as error:
         raise RulesureError(f"cannot print the table: {str(error).splitlines()[0]}; write a Parquet file") from error
 
 
-def _write_text(frames: Iterable[pl.DataFrame], stream: BinaryIO, *, gzip: bool) -> int:
-    n_rows = 0
-    for number, frame in enumerate(frames):
-        if gzip:
-            frame.write_csv(stream, include_header=number == 0, compression="gzip", check_extension=False)
-        else:
-            stream.write(frame.write_csv(include_header=number == 0).encode())
-        n_rows += frame.height
+class _Style(NamedTuple):
+    headings: Mapping[str, str]
+    separator: str = ","
+    decimal_comma: bool = False
+    encoding: str = "utf-8"
+    line_end: str = "\n"
+
+    @classmethod
+    def of(cls, file: TableFile | None) -> "_Style":
+        if file is None or not isinstance(part := file.first, Delimited):
+            return cls({} if file is None else file.first.headings)
+        separator = "\t" if part.separator == WHITESPACE else part.separator  # a space cannot show an empty cell
+        return cls(part.headings, separator, file.decimal == ",", part.encoding, part.line_end)
+
+
+def _write_text(frames: Iterable[pl.DataFrame], stream: BinaryIO, style: _Style, *, gzipped: bool) -> int:
+    """One batch is compressed and written while the next is made."""
+    encode, n_rows = codecs.getincrementalencoder(style.encoding)().encode, 0
+    options: dict[str, Any] = {"separator": style.separator, "line_terminator": style.line_end, "include_header": False}
+
+    def write(frame: pl.DataFrame) -> None:
+        frame.write_csv(buffer := io.BytesIO(), decimal_comma=style.decimal_comma, **options)
+        data = buffer.getvalue() if style.encoding == "utf-8" else encode(buffer.getvalue().decode())
+        if gzipped:  # members end to end are one gzip file
+            data = gzip.compress(data, _GZIP_LEVEL, mtime=0)
+        stream.write(data)
+
+    with ThreadPoolExecutor(1) as pool:
+        writing = None
+        for frame in frames:
+            if writing is None:
+                frame.clear().write_csv()  # refuses a type that text cannot hold, before anything is written
+                names = pl.DataFrame([[style.headings.get(n, n) or None for n in frame.columns]], orient="row")
+                writing = pool.submit(write, names)
+            writing.result()
+            writing, n_rows = pool.submit(write, frame), n_rows + frame.height
+        if writing is not None:
+            writing.result()
     stream.flush()
     return n_rows
 

@@ -1,0 +1,108 @@
+"""Excel workbooks. A sheet is held in memory: it has at most a million rows."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import fastexcel
+import polars as pl
+
+from rulesure.errors import RulesureError
+from rulesure.table.column import spell
+from rulesure.table.files.header import HEAD_ROWS, Row, find_header, is_footer, note_footer
+from rulesure.table.files.part import BATCH_CELLS, Part, picked
+from rulesure.table.frames import frame_of
+from rulesure.table.reading import Reading
+from rulesure.table.table import match_columns
+
+
+class Excel(Part):
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.path, line = path, reading.skip_rows or 0
+        try:
+            self._book = fastexcel.read_excel(path.read_bytes())
+            self._sheet = self._choose(reading.sheet)
+            head = self._load(line, n_rows=HEAD_ROWS, dtypes="string").fill_null("").rows()
+            rows = [Row(number, number + 1, cells) for number, cells in enumerate(head, line)]
+            names, self.headings, line = find_header(rows, reading)
+            body = self._body(line)
+            self._cells = (
+                picked(body, range(len(names)), names)
+                if body.height
+                else pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+            )
+        except fastexcel.FastExcelError as error:
+            raise RulesureError(
+                "it is not a workbook that can be opened: it may be damaged, have a password, or be a zip archive to "
+                f"unpack first ({str(error).splitlines()[0]})"
+            ) from error
+        del self._book
+        self.schema = self._cells.schema
+        texts = [column.slice(0, HEAD_ROWS).to_list() for column in self._cells if column.dtype == pl.String]
+        self.rows = [[cell or "" for cell in row] for row in zip(*texts, strict=True)]
+
+    def frames(self, names: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
+        cells, size = frame_of(map(self._cells.get_column, names)), BATCH_CELLS // len(names)
+        for start in range(0, cells.height, size):
+            yield cells.slice(start, size), min(1.0, (start + size) / cells.height)
+
+    def _choose(self, wanted: str | int | None) -> str:
+        names = self._book.sheet_names
+        if wanted is None:
+            sheets = [
+                self._book.load_sheet(name, header_row=None, n_rows=HEAD_ROWS) for name in names if len(names) > 1
+            ]
+            shown = [sheet for sheet in sheets if sheet.width and sheet.visible == "visible"]
+            tables = [sheet for sheet in shown if sheet.width > 1]  # a sheet of one column holds notes
+            names = [sheet.name for sheet in (tables if len(tables) == 1 else shown)] or names[:1]
+            if len(names) == 1:
+                return names[0]
+        elif isinstance(wanted, str) and (found := match_columns(names, [wanted])):
+            return found[wanted]
+        elif str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+            return names[int(wanted) - 1]
+        cause = "it has several sheets" if wanted is None else f"it has no sheet {wanted!r}"
+        listed = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+        raise RulesureError(f"{cause}; pass --sheet with one of {listed}")
+
+    def _load(self, line: int, **options: Any) -> pl.DataFrame:
+        try:
+            sheet = self._book.load_sheet(
+                self._sheet, header_row=None, skip_rows=line, schema_sample_rows=None, **options
+            )
+        except fastexcel.InvalidParametersError:  # there are fewer rows than are to be skipped
+            return pl.DataFrame()
+        return sheet.to_polars()
+
+    def _body(self, line: int) -> pl.DataFrame:
+        """A column whose cells are all of one type has that type, and any other is text."""
+        cells = self._load(line, skip_whitespace_tail_rows=True)
+        if cells.height > 1 and is_footer(last := ["" if cell is None else spell(cell) for cell in cells.row(-1)]):
+            note_footer(last)
+            cells = self._load(line, n_rows=cells.height - 1)
+        # Beside text, a number comes rounded to nine decimals.
+        mixed = [j for j, column in enumerate(cells) if column.dtype == pl.String and _may_be_rounded(column)]
+        if mixed:
+            for j, exact in zip(
+                mixed, self._load(line, n_rows=cells.height, dtypes="float", use_columns=mixed), strict=True
+            ):
+                text = cells.to_series(j)
+                rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
+                cells.replace_column(j, exact.cast(pl.String).zip_with(rounded, text).alias(text.name))
+        return frame_of(map(_narrowed, cells))
+
+
+def _may_be_rounded(text: pl.Series) -> bool:
+    return text.str.contains(r"^-?(?:0|[0-9]+\.[0-9]+)$").any()
+
+
+def _narrowed(column: pl.Series) -> pl.Series:
+    """Excel has no integers, and no dates or times of day apart from its moments."""
+    if column.dtype == pl.Float64 and ((column == column.floor()) & (column.abs() < 2**53)).all():
+        return column.cast(pl.Int64)
+    if column.dtype == pl.Datetime:
+        if (column.dt.date() == datetime.date(1899, 12, 31)).all():
+            return column.dt.time()
+        return column.dt.date() if (column.dt.time() == datetime.time()).all() else column.cast(pl.Datetime("us"))
+    return column.cast(pl.String) if column.dtype == pl.Null else column
