@@ -120,7 +120,7 @@ def test_a_kernel_compiles_with_a_notice_where_no_folder_is_writable(monkeypatch
     with compile_notice():
         assert compiled(21) == 42
     assert (compiled.stats.cache_path, configured) == (None, numba.config.CACHE_DIR)
-    assert capsys.readouterr().err.count("compiling") == 1
+    assert capsys.readouterr().err.count("every run will, until NUMBA_CACHE_DIR") == 1
 
 
 def test_an_edit_to_any_kernel_of_a_folder_renews_its_cache(tmp_path):

@@ -38,7 +38,7 @@ class Population:
     def is_false(self, model, certificate=None):
         certificate = certificate or model.certificate
         right = {True: self.chance, False: 1 - self.chance}
-        cover = model.cover(self.X)
+        cover = model.decides(self.X) if model.kind in ("list", "tree") else model.cover(self.X)
         false = [
             right[rule.label][rows].mean() < figures.precision_low
             for rule, rows, figures in zip(model.rules, cover.T, certificate.rules, strict=True)
@@ -46,6 +46,8 @@ class Population:
         answered = np.where(model.predict(self.X), self.chance, 1 - self.chance)
         if certificate.any_rule is not None:
             false.append(answered[cover.any(axis=1)].mean() < certificate.any_rule.precision_low)
+        if certificate.otherwise is not None:
+            false.append(answered[~cover.any(axis=1)].mean() < certificate.otherwise.precision_low)
         if certificate.error_high is not None:
             false.append(1 - answered.mean() > certificate.error_high)
         return any(false)
@@ -69,10 +71,26 @@ def test_mined_guarantees_hold(options):
     assert plausible(sum(map(population.is_false, models)), runs)
 
 
-def test_a_classifiers_guarantees_hold():
+@pytest.mark.parametrize("learner", ["RuleVotingClassifier", "RuleListClassifier", "RuleTreeClassifier"])
+def test_a_classifiers_guarantees_hold(learner):
     population, runs = Population(), 150
-    sure = rs.CertifiedClassifier(rs.RuleVotingClassifier(max_conditions=6), choose_size=False)
+    sure = rs.CertifiedClassifier(getattr(rs, learner)(max_conditions=8), choose_size=False)
     assert plausible(sum(population.is_false(sure.fit(*population.sample(400, s)).model_) for s in range(runs)), runs)
+
+
+@pytest.mark.parametrize(("holdout", "groups"), [(0.3, None), (0, None), (0.3, "customer")])
+def test_guarantees_on_a_streamed_table_hold(tmp_path, holdout, groups):
+    population, runs, path, models = Population(), 60, tmp_path / "long.parquet", []
+    for seed in range(runs):
+        X, y = population.sample(1500, seed)
+        table = X.with_columns(y=y)
+        if groups:  # a customer's rows are all alike, and those of the class come in greater numbers
+            table = table.with_row_index(groups)[np.repeat(np.arange(1500), 1 + 4 * y)]
+        table.write_parquet(path)
+        miner = rs.RuleMiner(target_class=True, holdout=holdout, random_state=seed)
+        models.append(miner.fit_file(path, "y", groups=groups, max_rows=600).model_)
+    assert sum(bool(model.rules) for model in models) > runs / 2
+    assert plausible(sum(map(population.is_false, models)), runs)
 
 
 def test_guarantees_on_new_rows_hold_and_are_not_idle():

@@ -36,10 +36,12 @@ def compile_notice() -> Iterator[None]:
     class Listener(event.Listener):
         told = False
 
-        def on_start(self, _: Any) -> None:
+        def on_start(self, compilation: Any) -> None:
             if not self.told:
-                self.told = True
-                tell("notice: compiling the search for this machine; only the first run waits for it")
+                self.told, later = True, "only the first run waits for it"
+                if compilation.data["dispatcher"].stats.cache_path is None:
+                    later = "every run will, until NUMBA_CACHE_DIR names a folder that can be written"
+                tell(f"notice: compiling the search for this machine; {later}")
 
         def on_end(self, _: Any) -> None:
             pass
