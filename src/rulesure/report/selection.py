@@ -5,7 +5,7 @@ from typing import Any
 
 from rulesure._text import tabulate
 
-_BOUNDS = {
+BOUNDS = {
     "connectivity_bound": "splitting-connectivity bound",
     "layered_bound": "layered bound",
     "shatter_bound": "distinct models x Gamma",
@@ -15,14 +15,12 @@ _BOUNDS = {
 
 def describe(summary: dict[str, Any], *, top: int) -> list[str]:
     """`summary` is that of `rulesure.validation.Selection`; `top` is how many candidates to list."""
-    count = summary["n_splits"]
-    splits = f"all {count:,} splits" if summary["exact"] else f"{count:,} random splits"
     sizes = (
         "of whole groups" if summary["grouped"] else f"that pick on {summary['train_rows']:,} rows and test on the rest"
     )
     return [
         f"Models: {len(summary['candidates']):,} ({summary['shatter_coefficient']:,} distinct). "
-        f"Rows: {summary['n_rows']:,}. Measured over {splits} {sizes}.",
+        f"Rows: {summary['n_rows']:,}. Measured over {splits_of(summary)} {sizes}.",
         "",
         f"Winner: {summary['winner']}",
         *_indented(_errors(summary), "lrll"),
@@ -31,6 +29,15 @@ def describe(summary: dict[str, Any], *, top: int) -> list[str]:
         *_overfitting(summary),
         *([] if summary["exact"] else ["", "± and the range cover the choice of splits, not the drawing of the rows."]),
     ]
+
+
+def splits_of(summary: dict[str, Any]) -> str:
+    count = summary["n_splits"]
+    return f"all {count:,} splits" if summary["exact"] else f"{count:,} random splits"
+
+
+def ranked_candidates(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    return sorted(summary["candidates"], key=lambda candidate: (-candidate["pick_probability"], candidate["error"]))
 
 
 def _errors(summary: dict[str, Any]) -> list[tuple[str, ...]]:
@@ -53,7 +60,7 @@ def _errors(summary: dict[str, Any]) -> list[tuple[str, ...]]:
 def _candidates(summary: dict[str, Any], top: int) -> list[str]:
     if not top:
         return []
-    ranked = sorted(summary["candidates"], key=lambda candidate: (-candidate["pick_probability"], candidate["error"]))
+    ranked = ranked_candidates(summary)
     rows = [("model", "picked (estimate)", "error (training)")]
     rows += [(each["name"], f"{each['pick_probability']:.1%}", f"{each['error']:.2%}") for each in ranked[:top]]
     if rest := ranked[top:]:
@@ -65,7 +72,7 @@ def _overfitting(summary: dict[str, Any]) -> list[str]:
     figures = summary["overfitting"]
     spread = "" if summary["exact"] else f"{figures['low']:.3g} to {figures['high']:.3g} (95% range)"
     rows = [("measured", f"{figures['overfit_probability']:.3g}", "estimate", spread)]
-    rows += [(title, f"{figures[key]:.3g}", "diagnostic", "") for key, title in _BOUNDS.items() if key in figures]
+    rows += [(title, f"{figures[key]:.3g}", "diagnostic", "") for key, title in BOUNDS.items() if key in figures]
     lines = [
         f"Share of splits where the pick is over {figures['eps'] * 100:.4g} points worse on the other rows",
         *_indented(rows, "lrll"),

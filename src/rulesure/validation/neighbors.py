@@ -50,6 +50,11 @@ class NeighborsCV:
         error = np.min(self.mean_test_error)
         return f"<NeighborsCV, exact over all splits: test error {error:.4f} at n_neighbors={self.best_n_neighbors}>"
 
+    def _repr_html_(self) -> str:
+        from rulesure.report import notebook_view
+
+        return notebook_view(self)
+
 
 def neighbors_cv(
     X: Any,

@@ -86,6 +86,11 @@ class CrossValidation:
         """The least test error that a share `level` of the splits stay within."""
         return self._quantile(self.outcomes.test_errors, self._test_rows, level)
 
+    def gap_distribution(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct gaps, increasing, and the share of the splits that had each."""
+        gaps, which = np.unique(np.divide(*self._gaps), return_inverse=True)
+        return gaps, np.bincount(which, self.outcomes.weight) / self.outcomes.weight.sum()
+
     def interval(self, probability: Any, *, confidence: float = 0.95) -> tuple[Any, Any]:
         """Clopper-Pearson limits on the share of all splits, for a share that was measured on these."""
         if not 0 < confidence < 1:
@@ -160,6 +165,11 @@ class CrossValidation:
             f"<{type(self).__name__}, {splits} splits: test error {self.mean_test_error:.4f}{spread}, "
             f"training error {self.mean_train_error:.4f}>"
         )
+
+    def _repr_html_(self) -> str:
+        from rulesure.report import notebook_view
+
+        return notebook_view(self)
 
     @property
     def _theory_figures(self) -> list[str]:

@@ -1,0 +1,57 @@
+"""The page of an audit."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from rulesure._text import plural
+from rulesure.report.numbers import magnitude, points
+from rulesure.report.opening import Tile, Verdict
+from rulesure.report.rule_rows import axis_end
+from rulesure.rules.text import percent
+
+if TYPE_CHECKING:
+    from rulesure.trust.audit.result import Audit
+
+_MOST_COLUMNS = 60
+
+
+def describe(audit: "Audit") -> dict[str, Any]:
+    """What audit.html shows."""
+    splits = f"all {plural(audit.n_splits, 'split')}" if audit.exact else plural(audit.n_splits, "random split")
+    sizes = f"{audit.train_rows:,} training and {audit.test_rows:,} held-out rows"
+    detail = f"The search was run on {splits} into {sizes}"
+    if audit.test is not None:
+        detail += f", and again on {plural(len(audit.test.shuffles), 'shuffle')} of the labels, which hold no rules"
+    tone: Any = {True: "good", False: "bad", None: "plain"}[audit.holds_rules]
+    shuffled = [None] * len(audit.real.classes) if audit.shuffled is None else audit.shuffled.classes
+    every = [figures for figures in (*audit.real.classes, *shuffled) if figures is not None and figures.n_rules]
+    facts = {} if audit.target is None else {"Target": f"{audit.target} ({len(audit.real.classes):,} classes)"}
+    if audit.n_groups is not None:
+        facts["Groups"] = f"{audit.n_groups:,}, with one random row of each"
+    return {
+        "template": "audit.html",
+        "subject": "Audit of a rule search" + ("" if audit.target is None else f" for {audit.target}"),
+        "verdict": Verdict(tone, audit.verdict, [f"{detail}."]),
+        "tiles": _tiles(audit),
+        "audit": audit,
+        "classes": list(zip(audit.real.classes, shuffled, strict=True)),
+        "end": axis_end([share for f in every for share in (f.train_precision, f.test_precision) if share >= 0]),
+        "terms": sorted(audit.terms.items(), key=lambda pair: -pair[1])[:_MOST_COLUMNS],
+        "diagnostics": True,
+        "facts": facts | {"Splits": f"{splits} into {sizes}"},
+    }
+
+
+def _tiles(audit: "Audit") -> list[Tile]:
+    real, tiles = audit.real.overall, []
+    if audit.p_value is not None:
+        tiles.append(Tile("p-value", f"{audit.p_value:.3g}", "estimate", "against shuffled labels"))
+    if not math.isnan(real.test_precision):
+        tiles += [
+            Tile("Precision", percent(real.test_precision), "estimate", f"base rate: {percent(real.base_rate)}"),
+            Tile("Overstated by", points(real.overstatement), "estimate", f"training: {percent(real.train_precision)}"),
+            Tile(
+                "Growth function", magnitude(audit.empirical), "estimate", f"in theory: {magnitude(audit.theoretical)}"
+            ),
+        ]
+    return tiles

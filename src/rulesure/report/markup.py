@@ -1,0 +1,58 @@
+"""The templates, and the one way by which text gets into them: made printable, then escaped."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from rulesure._text import plural, printable
+from rulesure.report.numbers import magnitude, points
+from rulesure.report.run import spell_option
+from rulesure.rules import text
+
+_TOKENS = re.compile(r"""("(?:[^"]|"")*"|'(?:[^']|'')*'| AND )""")
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("rulesure.report"),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "at_least": text.at_least,
+        "at_most": text.at_most,
+        "fraction": lambda pair: text._fraction(*pair),
+        "grouped": "{:,}".format,
+        "magnitude": magnitude,
+        "of": _part_of,
+        "option": spell_option,
+        "percent": lambda share: text.percent(share if share == share else None),  # NaN is a figure of no rules
+        "plural": plural,
+        "points": points,
+        "rule": _rule,
+    }
+    return environment
+
+
+def _part_of(value: float, end: float) -> str:
+    """A length or a position on a track that runs to `end`."""
+    return f"{100 * min(value / end, 1) if end else 0:.2f}%"
+
+
+def _rule(rule: str) -> Markup:
+    """The very same characters, set so that lines break between conditions and no quoted text reorders the rest."""
+
+    def mark(token: str) -> Markup:
+        if token == " AND ":
+            return Markup('</span> <span class="rs-test"><i>AND</i> ')
+        return Markup("{}" if token.isascii() else "<bdi>{}</bdi>").format(token)
+
+    tokens: Any = map(mark, _TOKENS.split(printable(rule)))
+    return Markup('<code class="rs-rule"><span class="rs-test">{}</span></code>').format(Markup().join(tokens))

@@ -1,0 +1,178 @@
+"""The page of a model: as it was fitted or mined, or as it was checked on new rows."""
+
+from typing import TYPE_CHECKING, Any
+
+from rulesure._text import plural
+from rulesure.errors import RulesureError
+from rulesure.report.models import _verdict as decay_verdict
+from rulesure.report.opening import Tile, Verdict
+from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, overlap_shares, rule_rows
+from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, text
+from rulesure.rules.text import at_least, at_most, percent
+
+if TYPE_CHECKING:
+    from rulesure.trust.decay import Decay
+
+_NOUNS = {"vote": "weighted vote", "list": "rule list", "tree": "tree", "set": "set"}
+_MOST_IN_GRID = 30  # rules; of more, only the pairs that overlap most are shown
+_PAIRS = 10
+
+
+def describe(
+    model: RuleModel, *, sized: Any = None, stored: Certificate | None = None, decay: "Decay | None" = None
+) -> dict[str, Any]:
+    """What model.html shows. `sized` is the estimator, if it chose the model's size."""
+    certificate, rows = model.certificate, rule_rows(model)
+    verdict, decayed = _verdict(model, rows), [False] * len(rows)
+    before: list[RuleFigures | None] = [None] * len(rows)
+    if decay is not None:
+        if stored is None or certificate is None or stored.fingerprint != certificate.fingerprint:
+            raise RulesureError("decay needs a model with its new certificate, and as stored= its old one")
+        before, decayed = [*stored.rules, stored.any_rule][: len(rows)], [*decay.rules, decay.any_rule][: len(rows)]
+        verdict = _decay_verdict(stored, decay, verdict)
+    elif stored is not None:
+        verdict = verdict._replace(details=[*verdict.details, "The stored certificate was not compared with this one."])
+    return {
+        "template": "model.html",
+        "subject": _NOUNS[model.kind].capitalize().replace("Set", "Set of rules") + _for_target(model),
+        "verdict": verdict,
+        "tiles": _tiles(model, rows, stored if decay is not None else None),
+        "model": model,
+        "certificate": certificate,
+        "rows": rows,
+        "stored": stored if decay is not None else None,
+        "before": before,
+        "decayed": decayed,
+        "end": axis_end([*(s for row in rows for s in row.shares), *(f.precision_low for f in before if f)]),
+        "base_label": label_of_base_rates(model),
+        "measured_on": certificate and text._rows(certificate),
+        "confidence": certificate and text._confidence(certificate),
+        "sized": sized,
+        "facts": _facts(model),
+        **_overlap(model),
+    }
+
+
+def _for_target(model: RuleModel) -> str:
+    return "" if model.target is None else f" for {model.target}"
+
+
+def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
+    certificate = model.certificate
+    promise = [] if certificate is None else _sentences(text._promise(model, certificate))
+    if not model.rules:
+        return Verdict("caution", text._heading(model)[0], [*(certificate.findings if certificate else ()), *promise])
+    name = f"this {_NOUNS[model.kind]} of {plural(len(model.rules), 'rule')}"
+    if certificate is None:
+        detail = "Every figure below comes from the rows that the rules were found on, and flatters them."
+        return Verdict("caution", f"{name.capitalize()} has not been measured on new rows.", [detail])
+
+    figures, confidence = certificate.performance, text._confidence(certificate)
+    new = "new rows" if certificate.group is None else f"new rows (one per {certificate.group})"
+    if model.kind == "set":
+        return _set_verdict(model, rows[-1], new)._replace(details=promise)
+    if figures is None:
+        return Verdict("plain", f"Each rule of {name} was measured on {text._rows(certificate)}.", promise)
+    if not figures.beats_constant:
+        return Verdict("bad", _sentences(text._verdict(figures))[0], promise)
+    name += _for_target(model)
+    if certificate.time is not None:
+        error = percent(figures.error.value)
+        return Verdict("plain", f"In a back-test, {name} was wrong on {error} of the latest rows.", promise)
+    sentence = f"With {confidence} confidence, {name} is wrong on at most {at_most(figures.error_high)} of {new}."
+    return Verdict("good", sentence, promise)
+
+
+def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
+    certificate, figures = model.certificate, whole.figures
+    assert certificate is not None
+    assert figures is not None
+    rules = "this rule" if len(model.rules) == 1 else f"these {len(model.rules):,} rules"
+    verb = "flags" if len(model.rules) == 1 else "flag"
+    if not figures.covered:
+        return Verdict("caution", f"{rules.capitalize()} fired on none of the {text._rows(certificate)}.")
+    outcome = "get the right class" if whole.label is None else f"are “{whole.label}”"
+    against = "" if whole.base_rate is None else f", against a base rate of {percent(whole.base_rate)}"
+    if certificate.time is not None:
+        share = percent(figures.precision)
+        return Verdict("plain", f"In a back-test, {share} of the rows that {rules} {verb} {outcome}{against}.")
+    tone: Any = "plain" if whole.base_rate is None else "good" if figures.precision_low > whole.base_rate else "caution"
+    claim = f"at least {at_least(figures.precision_low)} of the {new} that {rules} {verb} {outcome}"
+    return Verdict(tone, f"With {text._confidence(certificate)} confidence, {claim}{against}.")
+
+
+def _decay_verdict(stored: Certificate, decay: "Decay", fresh: Verdict) -> Verdict:
+    details = [fresh.sentence, *fresh.details]
+    if not decay:
+        details.append("Too few rows contradict nothing, so read the new limits too.")
+    sentence = decay_verdict(stored, decay)[0].replace("DECAYED", "Decayed", 1)
+    return Verdict("bad" if decay else "caution" if fresh.tone == "bad" else fresh.tone, sentence, details)
+
+
+def _sentences(lines: list[str]) -> list[str]:
+    """Lines that were broken for a terminal, as a paragraph or none."""
+    return [" ".join(line.strip() for line in lines if line)] if lines else []
+
+
+def _tiles(model: RuleModel, rows: list[RuleRow], stored: Certificate | None) -> list[Tile]:
+    certificate = model.certificate
+    size = Tile("Size", plural(len(model.rules), "rule"), note=plural(model.n_conditions, "condition"))
+    if certificate is None or (model.kind == "set" and not rows):
+        return [size] * bool(rows)
+    limit, tiles = certificate.label_of_limits, []
+    if model.kind == "set" and (whole := rows[-1].figures) is not None:
+        tiles = _set_tiles(certificate, whole, stored)
+    elif (figures := certificate.performance) is not None:
+        note = f"at {text._confidence(certificate)} confidence"
+        if stored is not None and stored.error_high is not None:
+            note = f"stored limit: {at_most(stored.error_high)}"
+        title = "Error, at most" if limit == "guarantee" else "Error, high end"
+        constant = f"a constant answer: {percent(figures.constant_error)}"
+        tiles = [
+            Tile(title, at_most(figures.error_high), limit, note),
+            Tile("Error", percent(figures.error.value), "estimate", constant),
+        ]
+        if figures.auc is not None:
+            tiles.append(Tile("AUC", f"{figures.auc.value:.3f}", "estimate", _range(figures.auc)))
+    return [*tiles, size]
+
+
+def _set_tiles(certificate: Certificate, whole: RuleFigures, stored: Certificate | None) -> list[Tile]:
+    limit, seen = certificate.label_of_limits, certificate.label_of_measurements
+    note = f"at {text._confidence(certificate)} confidence"
+    if stored is not None and stored.any_rule is not None:
+        note = f"stored limit: {at_least(stored.any_rule.precision_low)}"
+    title = "Precision, at least" if limit == "guarantee" else "Precision, low end"
+    return [
+        Tile(title, at_least(whole.precision_low), limit, note),
+        Tile("Precision", percent(whole.precision), seen, f"right on {whole.correct:,} of {whole.covered:,}"),
+        Tile("Recall", percent(whole.recall), seen, f"flagging {percent(whole.coverage)} of rows"),
+    ]
+
+
+def _range(estimate: Estimate) -> str:
+    return f"{estimate.low:.3f} to {estimate.high:.3f}"
+
+
+def _overlap(model: RuleModel) -> dict[str, Any]:
+    """As a `grid` of the share of each rule's rows that each other rule fires on, or as the closest `pairs`."""
+    certificate = model.certificate
+    if certificate is None or certificate.overlap is None or len(model.rules) < 2 or model.kind == "tree":
+        return {"grid": None, "pairs": None}
+    counts, grid = certificate.overlap, overlap_shares(certificate)
+    if len(grid) <= _MOST_IN_GRID:
+        return {"grid": grid, "pairs": None}
+    pairs = [
+        (share, i + 1, j + 1, counts[i][j])
+        for i, row in enumerate(grid)
+        for j, share in enumerate(row)
+        if share and (counts[i][i], i) < (counts[j][j], j)  # each pair once, as a share of its narrower rule
+    ]
+    return {"grid": None, "pairs": sorted(pairs, key=lambda pair: (-pair[0], -pair[3]))[:_PAIRS]}
+
+
+def _facts(model: RuleModel) -> dict[str, str]:
+    facts = {} if model.target is None else {"Target": f"{model.target} ({len(model.classes):,} classes)"}
+    if (certificate := model.certificate) is not None:
+        facts["Measured on"] = text._rows(certificate)
+    return facts | {"Model fingerprint": model.fingerprint}

@@ -1,0 +1,17 @@
+"""What every page opens with: the verdict in a sentence, and a few figures."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+
+class Verdict(NamedTuple):
+    tone: Literal["good", "plain", "caution", "bad"]
+    sentence: str
+    details: Sequence[str] = ()
+
+
+class Tile(NamedTuple):
+    title: str
+    value: str
+    label: str = ""  # training, estimate or guarantee; none for a plain count
+    note: str = ""
