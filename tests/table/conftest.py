@@ -21,4 +21,4 @@ def read(saved):
 
 @pytest.fixture
 def short_batches(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 16)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 16)

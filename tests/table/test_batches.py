@@ -18,7 +18,7 @@ X, _ = twins.loans()
 
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.parquet"])
 def test_batches_cover_the_table_in_order(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("rulesure.table.files.delimited.BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr("rulesure.table.files.delimited.BLOCK_BYTES", 2000)
     monkeypatch.setattr(parquet, "_BATCH_BYTES", 1000)
     write_batches([X], tmp_path / name)
     file = TableFile(tmp_path / name)

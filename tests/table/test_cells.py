@@ -159,7 +159,9 @@ def test_a_spelling_that_a_few_rows_would_not_show_brings_a_notice(read, content
 
 def test_forced_types(read, tmp_path):
     types = {"A": "text", "b": "number", "c": "boolean", "d": "date"}
-    assert read("a,b,c,d\n7,007,Yes,2024-02-29\n", types=types).row(0) == ("7", 7, True, DAY)
+    assert read("a,b,c,d\n7,007,Yes,20240229\n", types=types).row(0) == ("7", 7, True, DAY)
+    with pytest.raises(rs.RulesureError, match="no cell of column 'b' is a number"):
+        read("a,b\n1,x\n", types={"b": "number"})
     pl.DataFrame({"a": 7.0, "b": "007", "c": 1, "d": "29.02.2024", "e": "1"}).write_parquet(tmp_path / "t.parquet")
     assert rs.read_table(tmp_path / "t.parquet", types=types).row(0) == ("7", 7, True, DAY, "1")
 

@@ -27,7 +27,7 @@ def stripped(rows):
 @settings(max_examples=100)
 @given(TABLES, st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]), st.integers(1, 60), st.booleans())
 def test_written_rows_come_back_in_batches_of_any_size(saved, monkeypatch, rows, separator, end, size, quote_all):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", size)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
     rows = [[*row, "z"] for row in rows]
     quoting = csv.QUOTE_ALL if quote_all or end == "\n" else csv.QUOTE_MINIMAL
     csv.writer(text := io.StringIO(), delimiter=separator, lineterminator=end, quoting=quoting).writerows(
@@ -50,7 +50,7 @@ def test_the_fast_reader_agrees_with_the_slow_one_on_any_text(saved, monkeypatch
 
     path = saved(separator.join("xyz") + "\n" + text)
     with monkeypatch.context() as patch:
-        patch.setattr(delimited, "BLOCK_CHARACTERS", size)
+        patch.setattr(delimited, "BLOCK_BYTES", size)
         fast = outcome()
     with monkeypatch.context() as patch:
         patch.setattr(delimited.Delimited, "_parse_fast", lambda *_: None)

@@ -56,7 +56,8 @@ class Dates:
         return text.replace_strict(distinct, self._spelled(distinct))
 
     def _spelled(self, text: pl.Series) -> pl.Series:
-        day, hour, minute, second, half, zone = text.str.to_lowercase().str.extract_groups(_MOMENT).struct.unnest()
+        text = text.str.to_lowercase().str.replace("^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
+        day, hour, minute, second, half, zone = text.str.extract_groups(_MOMENT).struct.unnest()
         parts = day.str.extract_groups(_PARTS).struct.unnest().get_columns()
         cells = pl.DataFrame(dict(zip("abchmspz", [*parts, hour, minute, second, half, zone], strict=True)))
         a, b, c, h, m, s, p, z = map(pl.col, cells.columns)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from rulesure.errors import Notice
+from rulesure.errors import Notice, RulesureError
 from rulesure.table.cells import dates, numbers, words
 from rulesure.table.cells.complaints import WANTED, Place, Rows, ambiguity, stray_cells
 from rulesure.table.cells.spellings import Attempt, Spellings, Text, Witness, contradicts
@@ -116,6 +116,9 @@ class Interpreter:
         """Stray cells in a column of a forced type are missing, with one notice; elsewhere they are an error."""
         if self._forced.get(place.name) != kind or contradicts(attempt, place.first_stray(attempt)):
             raise stray_cells(place, attempt, kind, in_training=False)
+        if place.rows is None and attempt.parsed.null_count() == len(attempt.parsed):
+            where = place.holds(place.strays(attempt))
+            raise RulesureError(f"no cell of column {place.name!r} is {WANTED[kind]}, as --type has it: {where}")
         if place.name not in self._excused:
             self._excused.add(place.name)
             where = place.holds(place.strays(attempt))

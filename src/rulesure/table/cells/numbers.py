@@ -64,7 +64,8 @@ def floats(text: pl.Series) -> pl.Series:
 
 def unit_of(cells: Iterable[str]) -> str:
     """The first currency sign, percent sign or short word that stands beside a number."""
-    found = (match["before"] or match["after"] for match in map(LOOK.fullmatch, cells) if match)
+    matches = (LOOK.fullmatch(cell) for cell in cells if cell.strip("0123456789.,-"))
+    found = (match["before"] or match["after"] for match in matches if match)
     return next(filter(None, found), "")
 
 

@@ -57,7 +57,7 @@ def _mind_lost_zeros(name: str, text: pl.Series, known: Collection[str]) -> None
 
 
 def unify_labels(labels: pl.Series, classes: Collection[str] | None = None) -> pl.Series:
-    """Labels that differ only in case, spacing or a final period, spelled one way, with a notice. A blank label is null.
+    """Labels that differ only in case, spacing or a final period, spelled one way, with a notice. Blanks are null.
 
     The spelling is that of the one like it among `classes`, if they are given, and otherwise the commonest.
     """

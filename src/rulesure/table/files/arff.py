@@ -11,7 +11,7 @@ from rulesure.errors import RulesureError
 from rulesure.table.examples import MAX_COLUMNS
 from rulesure.table.files.header import name_columns
 from rulesure.table.files.part import BATCH_CELLS, Part
-from rulesure.table.files.streams import open_text
+from rulesure.table.files.streams import open_stream
 from rulesure.table.reading import Reading
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -26,8 +26,8 @@ _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": 
 class Arff(Part):
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self._encoding = path, reading.encoding
-        with open_text(path, self._encoding) as (text, _):
-            columns = list(islice(_declarations(_lines(text)), MAX_COLUMNS + 1))
+        with open_stream(path, self._encoding) as stream:
+            columns = list(islice(_declarations(_lines(stream.data)), MAX_COLUMNS + 1))
         if not 0 < len(columns) <= MAX_COLUMNS:
             raise RulesureError(f"an ARFF file must declare from 1 to {MAX_COLUMNS:,} columns with @attribute")
         headings, kinds, self._zeros = zip(*columns, strict=True)
@@ -36,8 +36,8 @@ class Arff(Part):
 
     def frames(self, names: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
         positions = {name: position for position, name in enumerate(self.schema)}
-        with open_text(self.path, self._encoding) as (text, done):
-            lines = _lines(text)
+        with open_stream(self.path, self._encoding) as (data, _, done):
+            lines = _lines(data)
             list(_declarations(lines))
             while rows := [self._row(*line) for line in islice(lines, BATCH_CELLS // 4 // len(positions))]:
                 columns = list(zip(*rows, strict=True))
@@ -60,8 +60,9 @@ class Arff(Part):
         return cells
 
 
-def _lines(text: Iterator[str]) -> Iterator[tuple[int, str]]:
-    return ((n, line) for n, line in enumerate(map(str.strip, text), 1) if line and not line.startswith("%"))
+def _lines(data: Iterator[bytes]) -> Iterator[tuple[int, str]]:
+    lines = (line.decode().strip() for line in data)
+    return ((number, line) for number, line in enumerate(lines, 1) if line and not line.startswith("%"))
 
 
 def _declarations(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[str, str, str | None]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -14,21 +14,22 @@ from rulesure.errors import RulesureError
 from rulesure.table.files.header import HEAD_ROWS, find_header, is_footer, note_footer
 from rulesure.table.files.lines import find_separator, first_rows, lines_of, split
 from rulesure.table.files.part import Part, picked
-from rulesure.table.files.streams import open_text, wrong_encoding
+from rulesure.table.files.streams import open_stream, wrong_encoding
 from rulesure.table.reading import WHITESPACE, Reading
 
-BLOCK_CHARACTERS = 2**23
-_HEAD_CHARACTERS = 2**17
+BLOCK_BYTES = 2**23
+_HEAD_BYTES = 2**17
 _LEAST_HEAD_LINES = 8
 _QUOTED_LINES = 1000  # that a block grows by, at most, to close a quote
+_UNEVEN_SPACES = (b"  ", b"\t", b"\n ", b" \n", b" \r")
 _BLANK_LINE = re.compile(rb"\n *\r?\n")
 
 
 class Delimited(Part):
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, line = path, reading.skip_rows or 0
-        with open_text(path, reading.encoding) as (text, _):
-            self.encoding, lines = text.encoding, _head(text, line)
+        with open_stream(path, reading.encoding) as (data, self.encoding, _):
+            lines = _head(data, line)
         if lines and "\0" in lines[0]:
             raise wrong_encoding(self.encoding)
         self.line_end = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
@@ -42,73 +43,73 @@ class Delimited(Part):
         self.rows = [row.cells for row in rows if row.line >= self._n_lines_above and row.cells]
         # Rows that all end in a separator have one more cell than the header, and nothing in it.
         self._width = len(names) + ({len(row) for row in self.rows} == {len(names) + 1})
+        # Above each block. It fixes the width, and keeps Polars from taking the first bytes for a compressed file's.
+        self._header = f"{self.separator.join(map(str, range(self._width)))}\n".encode()
 
     def frames(self, names: Sequence[str]) -> Iterator[tuple[pl.DataFrame, float]]:
         wanted, line = set(names), self._n_lines_above
         positions = [j for j, name in enumerate(self.schema) if name in wanted]
-        with open_text(self.path, self.encoding) as (text, done):
-            block = _skip(text, line)
-            while block := self._next_block(text, block):
-                frame, n_lines = self._parse_fast(block, positions) or self._parse_slowly(block, text, line, positions)
+        with open_stream(self.path, self.encoding) as (data, _, done):
+            start = _skip(data, line)
+            while (block := self._next_block(data, start)) != self._header:
+                frame, n_lines = self._parse_fast(block, positions) or self._parse_slowly(block, data, line, positions)
                 yield picked(frame, range(len(names)), names), done()
-                block, line = "", line + n_lines
+                start, line = b"", line + n_lines
 
-    def _next_block(self, text: TextIO, start: str) -> str:
+    def _next_block(self, data: BinaryIO, start: bytes) -> bytes:
         """Whole lines up to one that is a row of the table. The last block stops short of blank rows and a footer."""
-        parts = [start, text.read(BLOCK_CHARACTERS), text.readline()]
-        n_quotes = sum(part.count('"') for part in parts if '"' in part)
-        while line := text.readline():
+        parts = [self._header, start, data.read(BLOCK_BYTES), data.readline()]
+        n_quotes = sum(_count(part, '"') for part in parts if b'"' in part)
+        while line := data.readline():
             parts.append(line)
-            n_quotes += line.count('"')
+            n_quotes += line.count(b'"')
             cells = self._cells(line)
             if any(cells) and not is_footer(cells) and (n_quotes % 2 == 0 or len(parts) > _QUOTED_LINES):
-                return "".join(parts)
-        return self._without_end("".join(parts))
+                return b"".join(parts)
+        return self._without_end(b"".join(parts))
 
-    def _cells(self, line: str) -> list[str]:
+    def _cells(self, line: bytes) -> list[str]:
         """Roughly: a quoted separator splits too."""
-        return [cell.strip().replace('""', "") for cell in line.split(self.separator)]
+        cells = (cell.strip() for cell in line.decode().split(self.separator))
+        return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in cells]
 
-    def _without_end(self, block: str) -> str:
+    def _without_end(self, block: bytes) -> bytes:
         end, footer = len(block), None
-        while end and self._width > 1:
-            start = block.rfind("\n", 0, end - 1) + 1
-            cells = [cell.strip('"') for cell in self._cells(block[start:end])]
-            if footer is None and is_footer(cells) and block.find(next(filter(None, cells)), 0, start) < 0:
+        while self._width > 1 and (start := block.rfind(b"\n", 0, end - 1) + 1):
+            cells = self._cells(block[start:end])
+            if footer is None and is_footer(cells) and block.find(next(filter(None, cells)).encode(), 0, start) < 0:
                 note_footer(footer := cells)
-            elif any(self._cells(block[start:end])):
+            elif any(cells):
                 break
             end = start
         return block[:end]
 
-    def _parse_fast(self, block: str, positions: list[int]) -> tuple[pl.DataFrame, int] | None:
+    def _parse_fast(self, block: bytes, positions: list[int]) -> tuple[pl.DataFrame, int] | None:
         """The cells and the number of lines, or None if Polars might not read the block as `split` does."""
         separator, width, spaced = self.separator, self._width, self.separator == WHITESPACE
-        if spaced and '"' not in block and "\r" not in block.replace("\r\n", ""):
-            block = "\n".join([" ".join(line.split()) for line in block.split("\n")])
-        elif spaced and any(irregular in "\n" + block for irregular in ("  ", "\t", "\n ", " \n", " \r")):
-            return None
-        # A header of our own fixes the width, and keeps Polars from taking the first bytes for a compressed file's.
-        header = separator.join(map(str, range(width)))
-        data = f"{header}\n{block}{'' if block.endswith(chr(10)) else chr(10)}".encode()
-        codes = np.frombuffer(data, np.uint8)
-        n_lines = np.count_nonzero(codes == ord("\n"))
-        even = np.count_nonzero(codes == ord(separator)) == n_lines * (width - 1)
-        if not _is_regular(data, codes, separator) or (not even and width > 1 and (spaced or _BLANK_LINE.search(data))):
+        block = block if block.endswith(b"\n") else block + b"\n"
+        if spaced and any(spaces in block for spaces in _UNEVEN_SPACES):
+            if b'"' in block:
+                return None
+            block = b"".join([b" ".join(line.split()) + b"\n" for line in block.splitlines()])
+        n_lines = _count(block, "\n")
+        even = _count(block, separator) == n_lines * (width - 1)
+        if not _is_regular(block, separator) or (not even and width > 1 and (spaced or _BLANK_LINE.search(block))):
             return None
         # Polars lets a long row pass if it is asked for only some columns.
         some = even and len(positions) < width == len(self.schema)
         try:
-            frame = pl.read_csv(data, separator=separator, infer_schema=False, columns=positions if some else None)
+            frame = pl.read_csv(block, separator=separator, infer_schema=False, columns=positions if some else None)
         except pl.exceptions.PolarsError:
             return None
         if width > len(self.schema) and frame.to_series(width - 1).null_count() < frame.height:
             return None
-        return frame if some else picked(frame, positions, list(map(str, positions))), int(n_lines) - 1
+        return frame if some else picked(frame, positions, list(map(str, positions))), n_lines - 1
 
-    def _parse_slowly(self, block: str, rest: TextIO, line: int, positions: list[int]) -> tuple[pl.DataFrame, int]:
-        """The same, or an error that names the line. A quote that the block leaves open is closed from the `rest`."""
-        lines, rows, width, end = lines_of(block), [], len(self.schema), line
+    def _parse_slowly(self, block: bytes, data: BinaryIO, line: int, positions: list[int]) -> tuple[pl.DataFrame, int]:
+        """The same, or an error that names the line. A quote that the block leaves open is closed from `data`."""
+        lines, rest = lines_of(block)[1:], map(bytes.decode, data)
+        rows, width, end = [], len(self.schema), line
         for row in split(lines, self.separator, line, rest=rest):
             if width == 1 or (row.cells and lines[row.line - line].strip(" \r\n")):
                 self._check_length(row.cells, row.line)
@@ -129,22 +130,28 @@ class Delimited(Part):
             raise RulesureError(f"{start}; with spaces between cells, write a missing one as ?, or see --separator")
 
 
-def _head(text: TextIO, n_skipped: int) -> list[str]:
-    lines = lines_of(_skip(text, n_skipped) + text.read(_HEAD_CHARACTERS) + text.readline())
-    return [*lines[: 10 * HEAD_ROWS], *islice(text, max(0, _LEAST_HEAD_LINES - len(lines)))]
+def _head(data: BinaryIO, n_skipped: int) -> list[str]:
+    lines = lines_of(_skip(data, n_skipped) + data.read(_HEAD_BYTES) + data.readline())
+    return [*lines[: 10 * HEAD_ROWS], *map(bytes.decode, islice(data, max(0, _LEAST_HEAD_LINES - len(lines))))]
 
 
-def _skip(text: TextIO, n_lines: int) -> str:
+def _skip(data: BinaryIO, n_lines: int) -> bytes:
     """Read past some lines, and return what was read beyond them, which happens where lines end in a bare return."""
-    while n_lines and (lines := lines_of(text.readline())):
+    while n_lines and (lines := data.readline().splitlines(keepends=True)):
         if len(lines) > n_lines:
-            return "".join(lines[n_lines:])
+            return b"".join(lines[n_lines:])
         n_lines -= len(lines)
-    return ""
+    return b""
 
 
-def _is_regular(data: bytes, codes: np.ndarray, separator: str) -> bool:
+def _count(data: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def _is_regular(data: bytes, separator: str) -> bool:
     """Whether quotes stand only around whole cells, and carriage returns only at the ends of lines."""
+    codes = np.frombuffer(data, np.uint8)
     if b"\r" in data and (codes[np.flatnonzero(codes == ord("\r")) + 1] != ord("\n")).any():
         return False
     if b'"' not in data:

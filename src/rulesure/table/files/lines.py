@@ -1,7 +1,6 @@
 """Lines of delimited text as cells, by Python's own reader: slow, but it takes what Polars cannot, and says where."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,9 +14,9 @@ from rulesure.table.reading import WHITESPACE
 _SEPARATORS = "\t;|,"  # of equally good ones, the first: commas also occur inside the cells of the others
 
 
-def lines_of(text: str) -> list[str]:
+def lines_of(data: bytes) -> list[str]:
     """With their ends, which may be those of Unix, Windows or the old Mac."""
-    return io.StringIO(text, newline="").readlines()
+    return [line.decode() for line in data.splitlines(keepends=True)]
 
 
 def split(

@@ -1,4 +1,4 @@
-"""A file's bytes as text."""
+"""A text file's bytes, unpacked and in UTF-8."""
 
 import codecs
 import gzip
@@ -7,11 +7,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from rulesure.errors import RulesureError
 
-GZIP = b"\x1f\x8b"
+_GZIP = b"\x1f\x8b"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -22,26 +22,50 @@ _BYTE_ORDER_MARKS = {
 
 
 class Stream(NamedTuple):
-    text: TextIO  # its lines end as they do in the file
+    data: BinaryIO  # in UTF-8, which is checked only by whoever decodes it
+    encoding: str  # of the file
     done: Callable[[], float]  # the share of the file that has been read
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None) -> Iterator[Stream]:
+def open_stream(path: Path, encoding: str | None) -> Iterator[Stream]:
     """Plain or gzipped text, in the encoding of its byte-order mark, or else the given one, or else UTF-8."""
     with path.open("rb") as file:
         size = max(1, path.stat().st_size)
-        data = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+        data: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
             start = data.peek(4)
             marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark))
-            encoding = next(marked, encoding or "utf-8")
-            with io.TextIOWrapper(data, encoding, newline="\n") as text:
-                yield Stream(text, lambda: file.tell() / size)
+            encoding = next(marked, codecs.lookup(encoding or "utf-8").name)
+            if encoding.startswith("utf-8"):
+                data.read(len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8))
+            else:
+                data = io.BufferedReader(_Recoded(io.TextIOWrapper(data, encoding, newline="\n")), 2**20)
+            with data:
+                yield Stream(data, encoding, lambda: file.tell() / size)
         except UnicodeError as error:
             raise wrong_encoding(encoding, error) from error
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise RulesureError("its gzip data is damaged or cut short") from error
+
+
+class _Recoded(io.RawIOBase):
+    """Text as bytes of UTF-8."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._text.read(len(buffer) // 4).encode()  # a character takes at most four bytes
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._text.close()
+        super().close()
 
 
 def wrong_encoding(encoding: str | None, error: UnicodeError | None = None) -> RulesureError:
