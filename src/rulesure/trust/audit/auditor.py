@@ -130,6 +130,7 @@ def audit(
 
     terms = dict(zip(examples.table.names, count_items(bins, shape.max_values), strict=True))
     theoretical = float(theory.conjunction_count(terms=terms.values(), max_rank=rank))
+    group = None if examples.groups is None else examples.groups.name
     options = {
         "n_splits": len(splits),
         "n_shuffles": effort.n_shuffles,
@@ -143,8 +144,8 @@ def audit(
         "max_bins": max_bins,
         "max_listed_values": shape.max_values,
         "min_coverage": int(min_coverage) if isinstance(min_coverage, int | np.integer) else float(min_coverage),
-        "groups": None if examples.groups is None else examples.groups.name,
-        "exclude": sorted(examples.table.hidden - {None if examples.groups is None else examples.groups.name}),
+        "groups": group,
+        "exclude": sorted(name for name in examples.table.hidden if name != group),
     }
     tally = Tally(*map(np.concatenate, zip(*parts, strict=True)))
     result = Audit(
@@ -173,21 +174,20 @@ def _findings(tally: Tally, search: Search, sample: Sample, names: list[Any], th
     schedule, n_rows = search.schedule, len(search.labels)
     n_splits, n_tested = len(schedule.splits), len(schedule.tested)
     sizes = sample.class_counts[search.classes], n_rows // 2, n_rows - n_rows // 2
-    real = Outcomes(tally.take(slice(n_splits)), *sizes)
-    noise = Outcomes(tally.take(slice(n_splits, None)), *sizes, n_tested)
+    real = Outcomes(tally.take(slice(n_splits)), *sizes, exact=schedule.splits.exact)
+    noise = Outcomes(tally.take(slice(n_splits, None)), *sizes, per_unit=n_tested)
     scale = Scale(*sizes[1:], theoretical, max(real.greatest_gap(), noise.greatest_gap()))
 
     untested: list[Any] = [None] * (len(names) + 1)
     p_values, test, shuffled = untested, None, None
     if schedule.n_shuffles:
-        statistics = np.vstack(
-            [Outcomes(tally.take(schedule.tested), *sizes, n_tested).informativity(), noise.informativity()]
-        )
+        tested = Outcomes(tally.take(schedule.tested), *sizes, per_unit=n_tested)
+        statistics = np.vstack([tested.informativity(), noise.informativity()])  # the real labels first
         statistics = np.column_stack([statistics, statistics.mean(axis=1)])
         p_values = [p_value(column[0], column[1:]) for column in statistics.T]
         test = PermutationTest(statistic=statistics.item(0, -1), shuffles=statistics[1:, -1].copy(), n_splits=n_tested)
         shuffled = noise.measurement(scale, names, theoretical, untested)
-    measured = real.measurement(scale, names, theoretical, p_values, exact=schedule.splits.exact)
+    measured = real.measurement(scale, names, theoretical, p_values)
     overall = measured.overall
     growths = {"theoretical": theoretical, "local": overall.local, "empirical": overall.empirical, "trivial": 1.0}
     return {

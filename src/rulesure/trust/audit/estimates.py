@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from rulesure import theory
 from rulesure.trust.audit.result import LEVEL, Bound, Curve, Factors
@@ -34,7 +33,11 @@ class Scale:
         return Fraction(self.steps.item(position), self.test)
 
     def bound(self, name: str, growth: float) -> Bound:
-        gap = math.nan if math.isnan(growth) else theory.gap_bound(**self.sizes, eta=LEVEL, growth=max(1.0, growth))
+        within = self.eps[max(growth, 1.0) * self.gamma <= LEVEL]
+        if within.size or math.isnan(growth):
+            gap = within.item(0) if within.size else math.nan
+        else:
+            gap = theory.gap_bound(**self.sizes, eta=LEVEL, growth=max(growth, 1.0))
         return Bound(name=name, growth=growth, exceeding=growth * self.gamma, gap_95=gap)
 
 
@@ -45,7 +48,8 @@ class Gaps:
         self._scale, self._errors, self._units = scale, train_errors + test_errors, units
         self._gaps = gap_units(train_errors, test_errors, scale.train, scale.test)
         self._passed = np.searchsorted(scale.steps * scale.train, self._gaps)  # how many values of eps each is above
-        self.exceeding = _above(np.bincount(self._passed, minlength=len(scale.eps) + 1)) / max(1, len(units))
+        above = len(units) - np.bincount(self._passed, minlength=len(scale.eps) + 1).cumsum()[:-1]
+        self.exceeding = above / max(1, len(units))
         self.delta = self.exceeding / scale.gamma
         self._common = max(1, int(np.count_nonzero(self.exceeding >= LEVEL)))  # eps = 0 always counts
 
@@ -71,9 +75,8 @@ class Gaps:
         """Q and Delta."""
         low, high = (self.exceeding, self.exceeding) if exact else self._limits()
         gamma = self._scale.gamma
-        return Curve(value=self.exceeding, low=low, high=high), Curve(
-            value=self.delta, low=low / gamma, high=high / gamma
-        )
+        delta = Curve(value=self.delta, low=low / gamma, high=high / gamma)
+        return Curve(value=self.exceeding, low=low, high=high), delta
 
     def factors(self, theoretical: float, local: float) -> Factors | None:
         scale, last = self._scale, self._common - 1
@@ -95,16 +98,16 @@ class Gaps:
     def _limits(self) -> tuple[np.ndarray, np.ndarray]:
         """Clopper-Pearson limits for as many independent rules as would vary as much from unit to unit."""
         _, units, sizes = np.unique(self._units, return_inverse=True, return_counts=True)
-        share, n_units, width = self.exceeding, len(sizes), len(self.exceeding) + 1
-        trials = np.full(len(share), float(n_units))
-        if n_units > 1:
-            hits = _above(np.bincount(units * width + self._passed, minlength=n_units * width).reshape(-1, width))
-            variance = ((hits - np.outer(sizes, share)) ** 2).sum(axis=0) / len(units) ** 2 * n_units / (n_units - 1)
-            np.divide(share * (1 - share), variance, out=trials, where=variance > 0)
-            # A variance from few units is itself unsure: Korn and Graubard's correction.
-            trials = np.clip(trials * (ndtri(0.975) / stdtrit(n_units - 1, 0.975)) ** 2, n_units, len(units))
-        sample = {"successes": share * trials, "trials": trials, "delta": 0.025}
-        return np.minimum(theory.binomial_low(**sample), share), np.maximum(theory.binomial_high(**sample), share)
+        share, n_rules = self.exceeding, max(1, len(units))
+        # A whole unit that goes the rarer way may just not have turned up, so one is added.
+        scatter = (np.maximum(share, 1 - share) * sizes.max(initial=1)) ** 2
+        for position in share.nonzero()[0].tolist():
+            hits = np.bincount(units[self._passed > position], minlength=len(sizes))
+            scatter[position] += ((hits - sizes * share[position]) ** 2).sum()
+        trials = np.clip(share * (1 - share) * n_rules**2 / scatter, len(sizes), len(units))
+        sample: dict[str, Any] = {"successes": share * trials, "trials": trials, "delta": 0.025}
+        low = np.where(share * trials >= 1, theory.binomial_low(**sample), 0.0)
+        return low, np.maximum(theory.binomial_high(**sample), share)
 
     def _as_rates(self, gaps: np.ndarray) -> np.ndarray:
         return gaps / (self._scale.train * self._scale.test)
@@ -112,8 +115,3 @@ class Gaps:
 
 def gap_units(train_errors: np.ndarray, test_errors: np.ndarray, train: int, test: int) -> np.ndarray:
     return test_errors.astype(np.int64) * train - train_errors.astype(np.int64) * test
-
-
-def _above(histogram: np.ndarray) -> np.ndarray:
-    """From the number of rules that pass exactly so many values of eps, the number above each value."""
-    return histogram[..., :0:-1].cumsum(axis=-1)[..., ::-1]

@@ -18,8 +18,11 @@ _ROUNDING = 1e-12
 class Outcomes:
     """Runs on one kind of labels, `per_unit` in a row for each split or shuffle. Arrays are runs x classes x rules."""
 
-    def __init__(self, tally: Tally, own: np.ndarray, train: int, test: int, per_unit: int = 1) -> None:
-        """`own` is each class's rows in both halves."""
+    def __init__(
+        self, tally: Tally, own: np.ndarray, train: int, test: int, *, per_unit: int = 1, exact: bool = False
+    ) -> None:
+        """`own` is each class's rows in both halves. If `exact`, the runs are all the splits that there are."""
+        self._exact = exact
         self._tally, self._own, self._train, self._test, self._per_unit = tally, own, train, test, per_unit
         counts, train_own = tally.counts, tally.train_own[..., None]
         self._test_own = own[:, None] - train_own
@@ -38,14 +41,12 @@ class Outcomes:
         gain = (_bits(own, rows) - _bits(right, covered) - _bits(own - right, rows - covered)) / rows
         return self._by_unit((gain * np.sign(right * rows - covered * own)).mean(axis=2)) / self._per_unit
 
-    def measurement(
-        self, scale: Scale, labels: list[Value], theoretical: float, p_values: list[Any], *, exact: bool = False
-    ) -> Measurement:
+    def measurement(self, scale: Scale, labels: list[Value], theoretical: float, p_values: list[Any]) -> Measurement:
         """`p_values` has one for each class, and last that of all."""
         positions = np.arange(len(labels))
         classes = tuple(self._figures(scale, positions[[j]], labels[j], p_values[j]) for j in range(len(labels)))
         overall, gaps = self._figures(scale, positions, None, p_values[-1]), self._gaps(scale, positions)
-        (exceeding, delta), (distinct, counts) = gaps.curves(exact=exact), gaps.distribution()
+        (exceeding, delta), (distinct, counts) = gaps.curves(exact=self._exact), gaps.distribution()
         return Measurement(
             overall=overall,
             classes=classes,
@@ -69,6 +70,7 @@ class Outcomes:
         rates = self._own[classes] / (self._train + self._test)
         # Training and held-out precision are means over the same classes, or their difference would mean nothing.
         compared = tested if tested.any() else n_rules > 0
+        error = _standard_error(counts[:, tested, TEST_RIGHT], counts[:, tested, TEST_COVERED])
         return Figures(
             label=label,
             n_rules=int(n_rules.sum()),
@@ -78,7 +80,7 @@ class Outcomes:
             base_rate=_mean(rates[compared] if compared.any() else rates),
             train_precision=_mean(totals[compared, TRAIN_RIGHT] / totals[compared, TRAIN_COVERED]),
             test_precision=_mean(totals[tested, TEST_RIGHT] / totals[tested, TEST_COVERED]),
-            test_precision_error=_standard_error(counts[:, tested, TEST_RIGHT], counts[:, tested, TEST_COVERED]),
+            test_precision_error=0.0 if self._exact else error,
             train_coverage=_mean(totals[compared, TRAIN_COVERED] / n_rules[compared]) / self._train,
             test_coverage=_mean(totals[compared, TEST_COVERED] / n_rules[compared]) / self._test,
             train_error=_mean(self._train_errors[:, classes][found]) / self._train,

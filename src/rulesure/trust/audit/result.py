@@ -29,7 +29,7 @@ class Figures:
     base_rate: float  # the class's share of the rows: the precision of a rule that knows nothing
     train_precision: float
     test_precision: float
-    test_precision_error: float  # its standard error; NaN after a single split
+    test_precision_error: float  # its standard error; 0 over all splits, and NaN after a single one
     train_coverage: float  # the share of the rows on which a rule fires
     test_coverage: float
     train_error: float  # a rule's mean error rate
@@ -89,7 +89,7 @@ class Bound:
     name: str  # "theoretical", "local", "empirical" or "trivial"
     growth: float
     exceeding: np.ndarray  # growth * Gamma(eps), a ceiling on Q(eps) if the estimate is right; may be above 1
-    gap_95: float  # the least eps at which that is 5% or less; a growth below 1 counts as 1
+    gap_95: float  # the first of `Audit.eps` at which that is 5% or less; a growth below 1 counts as 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

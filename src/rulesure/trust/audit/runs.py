@@ -13,7 +13,8 @@ from rulesure.search.terms import Bins
 from rulesure.theory import upper_tail
 from rulesure.validation.splits import Batch, Splits
 
-_SHUFFLES = 1  # tells the shuffles' random numbers from the seed's other uses
+_FISHER_RIVALS = 100
+SAMPLE_STREAM, SHUFFLE_STREAM = 1, 2  # with the seed, they give unrelated random numbers
 
 
 class Tally(NamedTuple):
@@ -65,9 +66,9 @@ class Search:
     schedule: Schedule
 
     def __call__(self, batch: Batch) -> list[Tally]:
-        # Fisher's score has no cheap form, so it chooses among all the rules that a search by entropy kept.
+        # Fisher's score has no cheap form, so it chooses among the best rules by entropy, which approaches it.
         fisher, shape = self.criterion == "fisher", self.shape
-        n_kept = 2 * shape.max_length * max(shape.keep, shape.width) if fisher else self.n_rules
+        n_kept = self.n_rules + _FISHER_RIVALS * fisher
         size = len(batch.numbers), len(self.classes)
         tally = Tally(np.zeros((*size, self.n_rules, 4), np.int32), np.zeros(size, np.int64), np.zeros(size, np.int64))
         labels, current = self.labels, -1
@@ -87,7 +88,7 @@ class Search:
 
 
 def shuffled(labels: np.ndarray, seed: int, shuffle: int) -> np.ndarray:
-    return np.random.default_rng([seed, _SHUFFLES, shuffle]).permutation(labels)
+    return np.random.default_rng([seed, SHUFFLE_STREAM, shuffle]).permutation(labels)
 
 
 def _by_fisher(counts: np.ndarray, own: np.ndarray, n_rows: int, n_rules: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from rulesure.search.binning import even_shares
 from rulesure.search.terms import Bins, gather
 from rulesure.table.examples import Examples
 from rulesure.trust.audit.effort import default_rows, minority
+from rulesure.trust.audit.runs import SAMPLE_STREAM
 from rulesure.trust.rows import as_evidence, collapse_copies
 
 _SCANT_ROWS = 10  # with fewer on the smaller side, even a perfect rule may go unnoticed
@@ -38,7 +39,8 @@ def draw_sample(
     # The whole table is screened, since a sample of an identifier's values does not look like one.
     with warnings.catch_warnings(action="ignore", category=Notice):  # the result keeps them, to be raised once
         training = prepare(examples, None, threads, seed, shares=even_shares(max_bins))
-    random, bins, n_classes = np.random.default_rng(seed), training.binned.bins, len(examples.labels.classes)
+    random = np.random.default_rng([seed, SAMPLE_STREAM])
+    bins, n_classes = training.binned.bins, len(examples.labels.classes)
     rows = np.arange(len(examples), dtype=np.uint32)[as_evidence(examples, random).units]
     n_groups = None if examples.groups is None else len(rows)
     if len(rows) < 2:

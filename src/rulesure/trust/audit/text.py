@@ -8,6 +8,7 @@ from rulesure.trust.audit.result import LEVEL, Audit, Factors, Figures
 
 MAX_LISTED_CLASSES = 20
 
+_CAVEAT = "None of this is a guarantee. It is about a search on half of the audited rows; ± is a standard error."
 _MEANINGS = {
     "theoretical": "conjunctions that exist",
     "local": "candidates that one search scored",
@@ -22,12 +23,10 @@ def verdict(overall: Figures, n_shuffles: int, *, scant: int | None) -> str:
         return "No verdict: the labels were not shuffled, so the rules were not compared with chance."
     p, rivals = f"p = {overall.p_value:.2g}", round(overall.p_value * (n_shuffles + 1)) - 1
     if overall.p_value <= LEVEL:
-        beaten = f"{n_shuffles - rivals:,} of" if rivals else "all"
-        return (
-            f"The table holds rules: on held-out rows they beat {beaten} {n_shuffles:,} shuffles of the labels ({p})."
-        )
+        beaten = f"{n_shuffles - rivals:,} of {n_shuffles:,}" if rivals else f"all {n_shuffles:,}"
+        return f"The table holds rules: on held-out rows they beat {beaten} shuffles of the labels ({p})."
     if scant is not None:
-        return f"Too few rows to tell whether the table holds rules: the rarer answer has only {scant} ({p})."
+        return f"Too few rows to tell whether the table holds rules: the minority has {plural(scant, 'row')} ({p})."
     if not overall.n_rules:
         return f"No evidence of rules: the search found none ({p})."
     return (
@@ -37,30 +36,20 @@ def verdict(overall: Figures, n_shuffles: int, *, scant: int | None) -> str:
 
 
 def describe(audit: Audit, *, notices: bool = True) -> list[str]:
-    parts = [
-        [audit.verdict],
-        _setting(audit),
-        _precision(audit),
-        _growth(audit),
-        _by_class(audit),
-        _factors(audit.real.factors),
-        [
-            "Nothing here is a guarantee. Estimates are for a search on half of the audited rows; ± is a standard "
-            "error over the splits."
-        ],
-        [f"Note: {notice}." for notice in audit.notices if notices],
-    ]
+    parts = [[audit.verdict], _setting(audit)]
+    if audit.real.overall.n_rules:
+        parts += [_precision(audit), _growth(audit), _by_class(audit), _factors(audit.real.factors), [_CAVEAT]]
+    parts.append([f"Note: {notice}." for notice in audit.notices if notices])
     return [printable(line) for part in parts if part for line in [*part, ""]][:-1]
 
 
 def _setting(audit: Audit) -> list[str]:
     options, used = audit.options, audit.train_rows + audit.test_rows
-    table = (
-        f"Table: {plural(audit.n_rows, 'row')}, {plural(audit.n_columns, 'column')}, {plural(audit.n_terms, 'term')}."
-    )
+    sizes = plural(audit.n_rows, "row"), plural(audit.n_columns, "column"), plural(audit.n_terms, "term")
+    table = f"Table: {', '.join(sizes)}."
     if audit.n_groups is not None:
         groups = f"{used:,} of" if used < audit.n_groups else "each of"
-        table += f" Audited: one random row from {groups} the {audit.n_groups:,} groups by {options['groups']}."
+        table += f" Audited: one random row from {groups} the {audit.n_groups:,} values of {options['groups']}."
     elif used < audit.n_rows:
         table += f" Audited: {used:,} of the rows."
     splits = f"all {audit.n_splits:,}" if audit.exact else f"{audit.n_splits:,} random"
@@ -77,59 +66,52 @@ def _setting(audit: Audit) -> list[str]:
 
 
 def _precision(audit: Audit) -> list[str]:
-    def row(title: object, figures: Figures) -> list[object]:
-        error = (
-            "" if audit.exact or math.isnan(figures.test_precision_error) else f"± {figures.test_precision_error:.1%}"
-        )
-        rates = (_share(rate) for rate in (figures.base_rate, figures.train_precision, figures.test_precision))
-        return [title, *rates, error, _points(figures.overstatement), _share(figures.test_coverage)]
+    def row(title: str, figures: Figures) -> list[str]:
+        error = figures.test_precision_error
+        spread = "" if math.isnan(error) or not error else f"± {error:.{1 if error >= 0.001 else 2}%}"
+        rates = map(_share, (figures.base_rate, figures.train_precision, figures.test_precision))
+        return [title, *rates, spread, _points(figures.overstatement), _share(figures.test_coverage)]
 
-    rows: list[list[object]] = [
-        ["Precision of the rules", "base", "", "held out", "", "overstated", "coverage"],
-        ["", "rate", "training", "estimate", "", "estimate", "estimate"],
+    rows = [
+        ["", "base", "training", "held out", "", "overstated", "coverage"],
+        ["Precision of the rules", "rate", "", "(estimate)", "", "(estimate)", "(estimate)"],
     ]
     for title, measured in ("real labels", audit.real), ("shuffled labels", audit.shuffled):
-        if measured is None:
-            continue
-        several = len(measured.classes) > 1
-        rows.append(row(f"{title}, mean of classes" if several else title, measured.overall))
-        if several and (measured is audit.real or len(measured.classes) == 2):
-            rows += [row(f"  {figures.label}", figures) for figures in measured.classes[:MAX_LISTED_CLASSES]]
+        if measured is not None:
+            rows.append(row(f"{title}, class mean" if len(measured.classes) > 1 else title, measured.overall))
+            if len(measured.classes) == 2 or (measured is audit.real and len(measured.classes) > 2):
+                rows += [row(f"  {own.label}", own) for own in measured.classes[:MAX_LISTED_CLASSES]]
     return [*tabulate(rows, "lrrrlrr"), *_unlisted(audit)]
 
 
 def _growth(audit: Audit) -> list[str]:
-    real, noise = audit.real.overall, audit.shuffled and audit.shuffled.overall
-    rows: list[list[object]] = [
-        ["Growth function", "real", "shuffled", "gap that it", ""],
-        ["(estimates)", "labels", "labels", "allows at 95%", ""],
+    real, noise = audit.real.overall, None if audit.shuffled is None else audit.shuffled.overall
+    rows = [
+        ["Growth function", "real", "shuffled", "implied gap", ""],
+        ["(estimates)", "labels", "labels", "at 95%", ""],
     ]
     for bound in audit.bounds:
-        other = getattr(noise, bound.name, bound.growth) if noise else math.nan
-        rows.append(
-            [f"  {bound.name}", number(bound.growth), number(other), _points(bound.gap_95), _MEANINGS[bound.name]]
-        )
-    peak = (
-        f"Far in the tail, where a rule or two decide, the empirical estimate peaks at {number(real.empirical_peak)}."
-    )
-    measured = f"Measured: 95% of the rules had a gap of {_points(real.gap_95)} or less"
-    measured += f", and {_points(noise.gap_95)} or less on shuffled labels." if noise and noise.n_rules else "."
-    notes = ["A gap is a rule's error on held-out rows less that on training rows.", measured]
-    return [
+        shuffled = "-" if noise is None else number(getattr(noise, bound.name, bound.growth))
+        rows.append([f"  {bound.name}", number(bound.growth), shuffled, _points(bound.gap_95), _MEANINGS[bound.name]])
+    beside = f" ({_points(noise.gap_95)} on shuffled labels)" if noise is not None and noise.n_rules else ""
+    lines = [
         *tabulate(rows, "lrrrl"),
-        *(notes + [peak] * (real.empirical_peak > real.empirical) if real.n_rules else []),
+        "A rule's gap is its error rate on held-out rows less that on training rows.",
+        f"Measured, 95% of the gaps were {_points(real.gap_95)} or less{beside}.",
     ]
+    if real.empirical_peak > real.empirical:
+        lines.append(f"In the tail, where a few rules decide, the empirical estimate is {number(real.empirical_peak)}.")
+    return lines
 
 
 def _by_class(audit: Audit) -> list[str]:
     if len(audit.real.classes) < 2:
         return []
-    rows: list[list[object]] = [["By class (estimates)", "local", "empirical", "peak", "gap at 95%", "p, class alone"]]
+    rows = [["By class (estimates)", "local", "empirical", "in the tail", "gap at 95%", "p, class alone"]]
     for own in audit.real.classes[:MAX_LISTED_CLASSES]:
         growths = map(number, (own.local, own.empirical, own.empirical_peak))
-        rows.append(
-            [f"  {own.label}", *growths, _points(own.gap_95), "-" if own.p_value is None else f"{own.p_value:.2g}"]
-        )
+        p = "-" if own.p_value is None else f"{own.p_value:.2g}"
+        rows.append([f"  {own.label}", *growths, _points(own.gap_95), p])
     return [*tabulate(rows, "lrrrrr"), *_unlisted(audit)]
 
 
@@ -143,8 +125,9 @@ def _factors(factors: Factors | None) -> list[str]:
         (number(factors.exponential), "an exponential stands in for the exact tail"),
     ]
     return [
-        f"{percent(factors.exceeding)} of the rules had a gap above {_points(factors.eps)}. The Vapnik-Chervonenkis "
-        f"bound is {number(factors.product)} times that, in four factors (estimates):",
+        f"{percent(factors.exceeding)} of the gaps were above {_points(factors.eps)}.",
+        f"The Vapnik-Chervonenkis bound on that share is {number(factors.product)} times too high, in four factors "
+        "(estimates):",
         *(f"  {line}" for line in tabulate(rows, "rl")),
     ]
 
@@ -159,7 +142,8 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "-"
     if value >= 99_950:
-        return f"{value:.1e}".replace("e+0", "e").replace("e+", "e")
+        digits, power = f"{value:.1e}".split("e")
+        return f"{digits}e{int(power)}"
     return f"{float(f'{value:.3g}'):,.0f}" if value >= 9.95 else f"{value:.2g}"
 
 
