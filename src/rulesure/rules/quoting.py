@@ -6,13 +6,23 @@ from functools import cache
 from rulesure.table.column import Value
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_UNLISTED = {  # reserved words that sqlglot does not list
+    "postgres": "ASYMMETRIC CONCURRENTLY CURRENT_ROLE CURRENT_SCHEMA SYMMETRIC SYSTEM_USER VARIADIC",
+    "snowflake": "ACCOUNT CONNECTION GSCLUSTER INCREMENT ISSUE ORGANIZATION SAMPLE START WHENEVER",
+}
 
 
 def quote_name(name: str) -> str:
     """The name as it is, or in double quotes if it could be read as anything else."""
-    if _PLAIN_NAME.fullmatch(name) and name.upper() not in _keywords():
-        return name
-    return '"' + name.replace('"', '""') + '"'
+    return name if is_plain_name(name) else '"' + name.replace('"', '""') + '"'
+
+
+def is_plain_name(name: str, dialect: str | None = None) -> bool:
+    """Whether the name needs no quotes, case aside; also in one of sqlglot's dialects, if it is given."""
+    if not _PLAIN_NAME.fullmatch(name) or name.upper() in _keywords():
+        return False
+    # MySQL reads _latin1 and its like as the names of character sets.
+    return dialect is None or (name.upper() not in _dialect_keywords(dialect) and name[0] != "_")
 
 
 def quote_value(value: Value) -> str:
@@ -29,3 +39,12 @@ def _keywords() -> frozenset[str]:
     unlisted = ["AUTOINCREMENT", "NOTHING", "NOTNULL", "RAISE", "RETURNING", "TRANSACTION"]  # SQLite's
     words = set(Tokenizer.KEYWORDS).union(Parser.NO_PAREN_FUNCTION_PARSERS, *reserved, unlisted)
     return frozenset(word.upper() for word in words)
+
+
+@cache
+def _dialect_keywords(name: str) -> frozenset[str]:
+    from sqlglot import Dialect
+
+    dialect = Dialect.get_or_raise(name)
+    words = {*dialect.tokenizer_class.KEYWORDS, *dialect.generator_class.RESERVED_KEYWORDS}
+    return frozenset(word.upper() for word in words).union(_UNLISTED.get(name, "").split())
