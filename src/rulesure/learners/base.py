@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from rulesure.learners.importance import importances
 from rulesure.learners.training import as_training_examples
 from rulesure.rules import RuleModel
 from rulesure.rules.scoring import Scorer
@@ -32,15 +33,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """Each column's share of the vote. A rule counts by how much it spreads the training rows' scores."""
+        """Each column's share of how much a vote spreads the scores, or of the log loss that a list or tree saves."""
         check_is_fitted(self)
-        importances = dict.fromkeys((column.name for column in self.model_.columns), 0.0)
-        for rule in self.model_.rules:
-            coverage = min(1.0, sum(rule.counts) / sum(self.model_.counts))
-            for name in rule.columns:
-                importances[name] += rule.weight * (coverage * (1 - coverage)) ** 0.5 / len(rule.columns)
-        shares = np.array(list(importances.values()))
-        return shares / (shares.sum() or 1.0)
+        return importances(self.model_)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

@@ -11,7 +11,7 @@ import numpy as np
 
 from rulesure.learners.patterns import sample, spread
 from rulesure.learners.ridge import LOOSENING, adapted_ridge, held_back, loosen_heavy
-from rulesure.learners.sized import Limits
+from rulesure.learners.sized import Limits, spaced
 from rulesure.learners.vote import Ballot, Member, Vote
 from rulesure.search.beam import BeamSearch, Found, Shape
 from rulesure.search.criteria import BOOSTING, Goal
@@ -25,7 +25,6 @@ _TERM_PRICE = 4.0  # about what the best of many useless conditions gains by cha
 _SEARCH_RIDGE = 2.5  # times the weights' first ridge: the search is more wary of small rules than the refit
 _LEAST_SIGNAL = 1.25  # rows' worth of error that a rule must explain; a class's first rule needs 1
 _IDLE = 0.02  # a rule is dropped at the end if its weight is below this share of the heaviest, and below 0.1
-_ALL_STAGES = 30  # above this many conditions, stages are kept a sixth apart
 
 
 class Booster:
@@ -75,13 +74,8 @@ class Booster:
             vote.polish()
         if vote.rows is not self._all_rows:
             vote.move_to(self._all_rows)
-        *earlier, last = self.stages
-        kept = [0]
-        for size in earlier:
-            if size > kept[-1] + (size // 6 if size > _ALL_STAGES else 0):
-                kept.append(size)
-        self.stages = {size: self.stages[size] for size in kept}
-        self.stages[last] = {label: vote.ballot(label) for label in vote.members}
+        self.stages = {size: self.stages[size] for size in spaced(list(self.stages))}
+        self.stages[max(self.stages)] = {label: vote.ballot(label) for label in vote.members}
 
     def _find(self, label: int, max_terms: int) -> Found | None:
         """The best next rule for the class that was fitted last."""

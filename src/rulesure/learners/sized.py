@@ -21,6 +21,8 @@ MAX_RULE_LENGTH = 20
 MAX_LISTED_VALUES = 100
 MAX_BEAM_WIDTH = 1000
 
+_ALL_STAGES = 30  # above this many conditions, stages are kept a sixth apart
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
@@ -151,6 +153,15 @@ class SizedClassifier(RuleClassifier):
             seed=check_seed(self.random_state),
             threads=Threads(self.n_jobs),
         )
+
+
+def spaced(sizes: list[int]) -> list[int]:
+    """Of increasing sizes from 0, those that are kept as stages. The last always is."""
+    kept = [0]
+    for size in sizes[1:]:
+        if size == sizes[-1] or size > kept[-1] + (size // 6 if size > _ALL_STAGES else 0):
+            kept.append(size)
+    return kept
 
 
 def checked_width(beam_width: Any) -> int:

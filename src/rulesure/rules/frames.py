@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from rulesure.rules.model import RuleModel
+from rulesure.rules.scoring import FirstMatchScorer, Scorer, own_probabilities
 from rulesure.rules.syntax import rule_line
 
 
@@ -23,6 +24,8 @@ def rules_frame(model: RuleModel) -> pl.DataFrame:
     ]
     if model.kind == "set":
         del columns[2]
+    elif model.kind != "vote":
+        columns[2] = pl.Series("probability", own_probabilities(model)[:-1], pl.Float64)
     if (certificate := model.certificate) is not None:
         seen, limit = certificate.label_of_measurements, certificate.label_of_limits
         for field in "coverage", "recall", "lift", "precision":
@@ -36,13 +39,7 @@ def rules_frame(model: RuleModel) -> pl.DataFrame:
 
 def explanations(model: RuleModel, X: Any) -> pl.DataFrame:
     scorer = model.scorer(X)
-    cover, answers = scorer.cover(), scorer.answers()
-    # Rows that fire the same rules share a reason, which is written once.
-    packed = np.packbits(np.column_stack([cover, np.ones(len(cover), bool)]), axis=1).copy()
-    _, examples, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    heaviest_first = np.argsort([-rule.weight for rule in model.rules], kind="stable")
-    fired = [heaviest_first[row].tolist() for row in cover[examples][:, heaviest_first]]
-
+    answers, (pattern, fired) = scorer.answers(), _patterns(model, scorer)
     votes = [rule_line(rule, weighted=model.kind == "vote") for rule in model.rules]
     if model.bias is None:
         reasons = ["; ".join(votes[rule] for rule in rules) or "no rule fires" for rules in fired]
@@ -57,3 +54,14 @@ def explanations(model: RuleModel, X: Any) -> pl.DataFrame:
             pl.Series("reason", reasons, pl.String).gather(pattern),
         ]
     )
+
+
+def _patterns(model: RuleModel, scorer: Scorer) -> tuple[np.ndarray, list[list[int]]]:
+    """Rows with the same rules share a reason, which is written once. Each row's pattern, and each pattern's rules."""
+    if isinstance(scorer, FirstMatchScorer) and model.kind != "set":
+        return scorer.deciders(), [*([rule] for rule in range(len(model.rules))), []]
+    cover = scorer.cover()
+    packed = np.packbits(np.column_stack([cover, np.ones(len(cover), bool)]), axis=1).copy()
+    _, examples, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    heaviest_first = np.argsort([-rule.weight for rule in model.rules], kind="stable")
+    return pattern, [heaviest_first[row].tolist() for row in cover[examples][:, heaviest_first]]

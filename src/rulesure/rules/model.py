@@ -24,7 +24,8 @@ class RuleModel(Record, frozen=True, kw_only=True):
     """Rules, and how they combine into an answer.
 
     In a *list*, a *tree* and a *set*, the first rule that fires answers, and `otherwise` where none does. The
-    probabilities are the smoothed training shares of that rule, or of the rows that no rule covers.
+    probabilities are the smoothed training shares of that rule, or of the rows that no rule covers. A tree's rules
+    are its leaves from left to right, and every possible row is in exactly one of them.
 
     In a *vote*, a class's score is its `bias` plus the weights of its rules that fire. The highest score wins, the
     first class on a tie, and the probabilities are the softmax of the scores.
@@ -100,7 +101,10 @@ class RuleModel(Record, frozen=True, kw_only=True):
         """A digest of everything that decides an answer."""
         rules = [(rule.conditions, rule.label, float(rule.weight)) for rule in self.rules]
         columns = [(column.name, column.kind) for column in self.used_columns]
-        decisive = (self.kind, self.classes, [float(bias) for bias in self.bias or ()], self.default, rules, columns)
+        decisive: list[Any] = [self.kind, self.classes, list(map(float, self.bias or ())), self.default, rules, columns]
+        if self.kind in ("list", "tree"):  # their probabilities come from these
+            numbers = [self.class_weights, self.counts, self.otherwise_counts, *(rule.counts for rule in self.rules)]
+            decisive.append([list(map(float, row or ())) for row in numbers])
         return hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()[:32]
 
     def replace(self, **changes: Any) -> "RuleModel":
@@ -129,14 +133,21 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
         return edit(self, text)
 
+    def recounted(self, X: Any, y: Any) -> "RuleModel":
+        """A list or tree with its counts, and so its probabilities, from these rows. The rules and classes stay."""
+        from rulesure.rules.counts import recounted
+
+        return recounted(self, X, y)
+
     def cover(self, X: Any) -> np.ndarray:
         """Whether each rule fires on each row: rows x rules."""
         return self.scorer(X).cover()
 
     def decides(self, X: Any) -> np.ndarray:
         """Whether each rule has a say on each row: every rule that fires in a vote, and otherwise only the first."""
-        cover = self.cover(X)
-        return cover if self.kind == "vote" else cover & (cover.cumsum(axis=1, dtype=np.int32) == 1)
+        if self.kind == "vote":
+            return self.cover(X)
+        return FirstMatchScorer(self, X).deciders()[:, None] == np.arange(len(self.rules))
 
     def predict(self, X: Any, *, cutoff: float | None = None, target_class: Value | None = None) -> np.ndarray:
         """Each row's class. With a `cutoff`, `target_class` is answered exactly where its probability reaches it.
@@ -153,7 +164,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
         return self.scorer(X).probabilities()
 
     def explain(self, X: Any) -> "pl.DataFrame":
-        """Each row's `prediction`, its `probability`, the `rules` that fire and the `reason` in words."""
+        """Each row's `prediction`, its `probability`, the `rules` that have a say and the `reason` in words."""
         from rulesure.rules.frames import explanations
 
         return explanations(self, X)
@@ -176,7 +187,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
         return to_python(self, **options)
 
-    def to_polars(self, **options: Any) -> "list[pl.Expr]":
+    def to_polars(self, **options: Any) -> "pl.Expr":
         """The `prediction` and probabilities as Polars expressions."""
         from rulesure.rules.export.polars import to_polars
 

@@ -128,6 +128,12 @@ def outcomes(model: "RuleModel") -> tuple[np.ndarray, np.ndarray]:
     return labels, shares
 
 
+def own_probabilities(model: "RuleModel") -> list[float]:
+    """The probability that each rule, and last the default, gives to its own class."""
+    labels, shares = outcomes(model)
+    return shares[np.arange(len(labels)), labels].tolist()
+
+
 def smoothed_shares(counts: np.ndarray, totals: Sequence[float], class_weights: Sequence[float] | None) -> np.ndarray:
     """Probabilities from rows of class counts, each with one more row that is spread as the whole table is."""
     weights = np.array(class_weights or 1.0)
@@ -139,6 +145,10 @@ class FirstMatchScorer(Scorer):
     def __init__(self, model: "RuleModel", X: Any, n_jobs: int | None = None) -> None:
         super().__init__(model, X, n_jobs)
         self._labels, self._shares = outcomes(model)
+
+    def deciders(self) -> np.ndarray:
+        """The position of the rule that answers on each row; the number of rules where the default does."""
+        return self._fill(np.empty(self.n_rows, np.int32), self._first)
 
     def _answers(self, rows: slice) -> np.ndarray:
         return self._labels.take(self._first(rows))

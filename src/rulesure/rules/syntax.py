@@ -1,6 +1,7 @@
 """Rules as text that people write and edit: one a line, as `WHERE clause -> class`, with `+weight` in a vote.
 
-`TRUE -> class +bias` is a vote's start, and `ELSE -> class` a set's default. `--` and `#` begin comments.
+`TRUE -> class +bias` is a vote's start, and `ELSE -> class` the default of the other kinds.
+`--` and `#` begin comments.
 """
 
 import re
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulesure.errors import RulesureError
+from rulesure.rules.counts import with_valid_counts
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.model import RuleModel
 from rulesure.rules.quoting import quote_value
@@ -95,6 +97,8 @@ def edit(model: RuleModel, text: str, target_class: Value | None = None) -> Rule
         return model.replace(
             kind="vote", rules=tuple(rules), bias=tuple(bias.values()), otherwise=None, otherwise_counts=None
         )
+    if model.kind in ("list", "tree"):
+        return with_valid_counts(model, rules, model.default if otherwise is None else otherwise)
     if otherwise is None:
         otherwise = likeliest_other(model.classes, model.counts, {rule.label for rule in rules})
     counts = model.otherwise_counts if tuple(rules) == model.rules else None

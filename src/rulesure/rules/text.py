@@ -7,18 +7,21 @@ from rulesure._text import plural, printable, tabulate
 from rulesure.rules.certificate import Certificate, Estimate, Performance, RuleFigures
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Rule
+from rulesure.rules.scoring import own_probabilities
+from rulesure.rules.trees import branches
 
 TableColumn = tuple[str, str, Sequence[str]]  # a label such as "estimate", a title, and a cell a rule
 
 
 def model_lines(model: RuleModel, extra: Sequence[TableColumn] = ()) -> list[str]:
     """`extra` columns go just before the rules themselves."""
-    lines, certificate = [*_heading(model), *_rule_table(model, extra)], model.certificate
+    table = _case_table if model.kind in ("list", "tree") else _rule_table
+    lines, certificate = [*_heading(model), *(table(model, extra) if model.rules else ())], model.certificate
     if certificate is not None:
-        if certificate.performance is not None and model.kind == "vote":
+        if certificate.performance is not None and model.kind != "set":
             lines += _estimates(model, certificate, certificate.performance)
         lines += _promise(model, certificate)
-        if certificate.performance is not None and model.kind == "vote":
+        if certificate.performance is not None and model.kind != "set":
             lines += _verdict(certificate.performance)
     if notes := [*(certificate.findings if certificate else ()), *model.notices]:
         lines += ["", *(note if note.endswith(".") else f"Note: {note}." for note in notes)]
@@ -31,8 +34,18 @@ def _heading(model: RuleModel) -> list[str]:
     if not model.rules:
         return [
             f"No reliable rules{subject}."
-            if model.bias is None
+            if model.kind == "set"
             else f"No rules{subject}: the answer is always {model.default}."
+        ]
+    if model.kind == "list":
+        return [
+            f"A decision list{subject}: {size}.",
+            f"The first rule that fires decides. Where none does, the answer is {model.default}.",
+        ]
+    if model.kind == "tree":
+        return [
+            f"A decision tree{subject}: {size}.",
+            "Each leaf is a rule, made of the tests on its path, and decides the rows that reach it.",
         ]
     if model.bias is None:
         shares = {label: count / sum(model.counts) for label, count in zip(model.classes, model.counts, strict=True)}
@@ -50,8 +63,6 @@ def _heading(model: RuleModel) -> list[str]:
 
 
 def _rule_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
-    if not model.rules:
-        return []
     rules, certificate = model.rules, model.certificate
     columns: list[TableColumn] = [("", "class", [str(rule.label) for rule in rules])]
     if model.kind == "vote":
@@ -67,20 +78,52 @@ def _rule_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
             columns.append(trained)
         columns += _certified_columns(certificate, with_reach=model.kind == "set")
     texts = [*map(str, rules), *(["(any rule)"] if certificate and len(_figures(certificate)) > len(rules) else [])]
-    columns += [*extra, ("", "rule", texts)]
-    padded = ([label, title, *cells, *[""] * (len(texts) - len(cells))] for label, title, cells in columns)
-    return ["", *tabulate(zip(*padded, strict=True), "l" + "r" * (len(columns) - 2) + "l")]
+    return _table([*columns, *extra], list(enumerate(texts)))
+
+
+def _case_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
+    """A list or a tree. Cells are for the rules and then the default."""
+    labels = [*(rule.label for rule in model.rules), model.default]
+    counts = [*(rule.counts for rule in model.rules), model.otherwise_counts]
+    shares = [share if own else None for share, own in zip(own_probabilities(model), counts, strict=True)]
+    columns: list[TableColumn] = [
+        ("", "class", list(map(str, labels))),
+        ("training", "probability", list(map(percent, shares))),
+    ]
+    if model.certificate is None:
+        pairs = zip(map(model.classes.index, labels), counts, strict=True)
+        cells = [_fraction(own[label], sum(own)) if own else "-" for label, own in pairs]
+        columns.append(("training", "right/decides", cells))
+    else:
+        columns += _certified_columns(model.certificate, with_reach=False, verb="decides")
+    return _table([*columns, *extra], outline(model))
+
+
+def outline(model: RuleModel) -> list[tuple[int | None, str]]:
+    """A list or a tree, line by line. An answer comes with its rule's position, or the default's after the last."""
+    if model.kind == "tree" and (found := branches(model)):
+        return [(branch.rules[0] if branch.is_leaf else None, "|   " * branch.depth + str(branch)) for branch in found]
+    lines = [f"{'ELSE IF' if position else 'IF'} {rule}" for position, rule in enumerate(model.rules)]
+    return list(enumerate([*lines, "ELSE"]))
+
+
+def _table(columns: list[TableColumn], lines: list[tuple[int | None, str]]) -> list[str]:
+    """Each line has its text and, from every column that has one, the cell at its position."""
+    rows = [[*(label for label, _, _ in columns), ""], [*(title for _, title, _ in columns), "rule"]]
+    for at, text in lines:
+        rows.append([*("" if at is None or at >= len(cells) else cells[at] for _, _, cells in columns), text])
+    return ["", *tabulate(rows, "l" + "r" * (len(columns) - 1) + "l")]
 
 
 def _figures(certificate: Certificate) -> list[RuleFigures]:
     shown = certificate.any_rule is not None and len(certificate.rules) > 1
-    return [*certificate.rules, *([certificate.any_rule] if shown and certificate.any_rule else [])]
+    return [*certificate.rules, *filter(None, [certificate.any_rule if shown else certificate.otherwise])]
 
 
-def _certified_columns(certificate: Certificate, *, with_reach: bool) -> list[TableColumn]:
+def _certified_columns(certificate: Certificate, *, with_reach: bool, verb: str = "fires") -> list[TableColumn]:
     figures, seen = _figures(certificate), certificate.label_of_measurements
     rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
-    columns: list[TableColumn] = [(rows, "right/fires", [_fraction(f.correct, f.covered) for f in figures])]
+    columns: list[TableColumn] = [(rows, f"right/{verb}", [_fraction(f.correct, f.covered) for f in figures])]
     if with_reach:
         columns += [
             (seen, "coverage", [percent(f.coverage) for f in figures]),

@@ -1,0 +1,167 @@
+"""A decision list while it is being fitted: rules as terms, and for each row the rule that decides it.
+
+A gain is a fall in the log loss, in nats, when every rule answers with the class shares of the rows that it decides.
+"""
+
+import math
+
+import numpy as np
+
+from rulesure._compiled import kernel, step
+from rulesure.search.sampling import Rows
+from rulesure.search.terms import ALL_ROWS, cover
+
+
+class Listing:
+    """`owners` holds positions in `rules`, or their number for the default. `counts` is owner x class."""
+
+    def __init__(self, rows: Rows, n_classes: int) -> None:
+        self.rows, self.rules, self.n_terms = rows, list[np.ndarray](), 0
+        self.owners, self._mask = np.zeros(len(rows.labels), np.int16), np.zeros(len(rows.labels), np.uint8)
+        self._taken = np.zeros((32, n_classes))
+        self._reassign(0, 0)
+
+    def gains(self, terms: np.ndarray) -> list[float]:
+        """What a rule would gain at each position."""
+        self._cover(terms)
+        return self._appraise(self.owners, 1.0)
+
+    def insert(self, position: int, terms: np.ndarray) -> None:
+        self.rules.insert(position, terms)
+        if len(self.rules) == len(self._taken):
+            self._taken = np.vstack([self._taken] * 2)
+        self._cover(terms)
+        self._reassign(position, 1)
+
+    def seek(self, label: int, sums: np.ndarray) -> tuple[float, float]:
+        """Write each row's error in the probability of a class: as signal and mass if it is of it, else as mass."""
+        return _errors(self.owners, self.rows.labels, self.rows.weights, self.counts, label, sums)
+
+    def prune(self, price: float) -> bool:
+        """Remove the rules and terms that gain less than their price, last first. Returns whether there were any."""
+        before, heirs = self.n_terms, np.full_like(self.owners, len(self.rules))  # a row's first rule after this one
+        for position in reversed(range(len(self.rules))):
+            owned = np.equal(self.owners, position, out=self._mask.view(bool))
+            if self._appraise(heirs, -1.0)[0] > price * len(self.rules[position]):
+                self._shorten(position, price)
+                self._cover(self.rules[position])
+                heirs -= (heirs - position) * self._mask
+                continue
+            del self.rules[position]
+            np.copyto(self.owners, heirs, where=owned)
+            heirs -= 1
+            self._mask[:] = 0
+            self._reassign(position, -1)
+        return self.n_terms < before
+
+    def _shorten(self, position: int, price: float) -> None:
+        while len(terms := self.rules[position]) > 1:
+            gains = []
+            for dropped in range(len(terms)):
+                self._cover(terms, dropped)
+                gains.append(self._appraise(self.owners, 1.0)[position])
+            if max(gains) < -price:
+                return
+            self.rules[position] = np.delete(terms, last_best(gains), axis=0)
+            self._cover(self.rules[position])
+            self._reassign(position, 0)
+
+    def _cover(self, terms: np.ndarray, skip: int = -1) -> None:
+        cover(self.rows.codes, terms, skip, ALL_ROWS, self._mask)
+
+    def _appraise(self, owners: np.ndarray, sign: float) -> list[float]:
+        gains, (_, labels, weights) = np.empty(len(self.counts)), self.rows
+        _appraise(self._mask, owners, labels, weights, self.counts, sign, self._taken, gains)
+        return gains.tolist()
+
+    def _reassign(self, position: int, shift: int) -> None:
+        self.counts = np.zeros((len(self.rules) + 1, self._taken.shape[1]))
+        _hand_over(self._mask, self.owners, self.rows.labels, self.rows.weights, position, shift, self.counts)
+        self.n_terms = sum(map(len, self.rules))
+
+
+def last_best(gains: list[float]) -> int:
+    return len(gains) - 1 - gains[::-1].index(max(gains))
+
+
+@kernel
+def _appraise(
+    mask: np.ndarray,
+    owners: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    counts: np.ndarray,
+    sign: float,
+    taken: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """What a rule at each position gains by taking the mask's rows from all the owners there or later.
+
+    With a `sign` of -1, it has them already and `counts` lacks them. `taken` is all zeros before and after.
+    """
+    rows, n_rows, won = np.empty(len(mask), np.uint32), np.uint64(0), taken[len(counts) - 1]
+    for row in range(len(mask)):
+        rows[n_rows] = row
+        n_rows += np.uint64(mask[row])
+    for owner in range(len(counts)):
+        gains[owner] = 0.0
+    for row in rows[:n_rows]:
+        taken[owners[row], labels[row]] += weights[row] if len(weights) else 1.0
+        gains[owners[row]] = 1.0
+    relief = gain = 0.0
+    for owner in range(len(counts) - 1, -1, -1):
+        if gains[owner]:
+            relief += _loss(counts[owner], taken[owner], 0.0) - _loss(counts[owner], taken[owner], sign)
+            for label in range(len(won) if owner < len(counts) - 1 else 0):
+                won[label], taken[owner, label] = won[label] + taken[owner, label], 0.0
+            gain = np.rint(1e6 * (sign * relief - _loss(won, won, 0.0))) / 1e6  # the order of a sum must not decide
+        gains[owner] = gain
+    for label in range(len(won)):
+        won[label] = 0.0
+
+
+@step
+def _loss(counts: np.ndarray, less: np.ndarray, factor: float) -> float:
+    """`parts.loss` of `counts - factor * less`."""
+    total = nats = 0.0
+    for label in range(len(counts)):
+        count = counts[label] - factor * less[label]
+        if count > 0:
+            total, nats = total + count, nats - count * math.log(count)
+    return nats + total * math.log(total) if total > 0 else 0.0
+
+
+@kernel
+def _hand_over(
+    mask: np.ndarray,
+    owners: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    position: int,
+    shift: int,
+    counts: np.ndarray,
+) -> None:
+    """From `position` on, give the mask's rows to that position and renumber the other owners. Count all afresh."""
+    for row in range(len(owners)):
+        owner = owners[row]
+        owners[row] = owner + (owner >= position) * (shift + mask[row] * (position - owner - shift))
+    for row in range(len(owners)):
+        counts[owners[row], labels[row]] += weights[row] if len(weights) else 1.0
+
+
+@kernel
+def _errors(
+    owners: np.ndarray, labels: np.ndarray, weights: np.ndarray, counts: np.ndarray, label: int, sums: np.ndarray
+) -> tuple[float, float]:
+    shares, signal, mass = np.empty(len(counts)), 0.0, 0.0
+    for owner in range(len(counts)):
+        total = 1e-300
+        for count in counts[owner]:
+            total += count
+        shares[owner] = counts[owner, label] / total
+    for row in range(len(owners)):
+        own = 1.0 * (labels[row] == label)
+        error = abs(own - shares[owners[row]]) * (weights[row] if len(weights) else 1.0)
+        sums[row, 0], sums[row, 1] = own * error, error
+        signal, mass = signal + own * error, mass + error
+    return signal, mass
