@@ -21,11 +21,11 @@ def describe(audit: "Audit") -> dict[str, Any]:
     sizes = f"{audit.train_rows:,} training and {audit.test_rows:,} held-out rows"
     detail = f"The search was run on {splits} into {sizes}"
     if audit.test is not None:
-        detail += f", and again on {plural(len(audit.test.shuffles), 'shuffle')} of the labels, which hold no rules"
+        detail += f", and again on {plural(len(audit.test.shuffles), 'shuffle')} of the labels"
     tone: Any = {True: "good", False: "bad", None: "plain"}[audit.holds_rules]
     shuffled = [None] * len(audit.real.classes) if audit.shuffled is None else audit.shuffled.classes
     every = [figures for figures in (*audit.real.classes, *shuffled) if figures is not None and figures.n_rules]
-    facts = {} if audit.target is None else {"Target": f"{audit.target} ({len(audit.real.classes):,} classes)"}
+    facts = {} if audit.target is None else {"Target": audit.target}
     if audit.n_groups is not None:
         facts["Groups"] = f"{audit.n_groups:,}, with one random row of each"
     return {
@@ -33,12 +33,13 @@ def describe(audit: "Audit") -> dict[str, Any]:
         "subject": "Audit of a rule search" + ("" if audit.target is None else f" for {audit.target}"),
         "verdict": Verdict(tone, audit.verdict, [f"{detail}."]),
         "tiles": _tiles(audit),
+        "notes": audit.notices,
         "audit": audit,
         "classes": list(zip(audit.real.classes, shuffled, strict=True)),
         "end": axis_end([share for f in every for share in (f.train_precision, f.test_precision) if share >= 0]),
         "terms": sorted(audit.terms.items(), key=lambda pair: -pair[1])[:_MOST_COLUMNS],
         "diagnostics": True,
-        "facts": facts | {"Splits": f"{splits} into {sizes}"},
+        "facts": facts | {"Splits": splits, "Rows in each": f"{audit.train_rows:,} + {audit.test_rows:,}"},
     }
 
 
@@ -47,11 +48,10 @@ def _tiles(audit: "Audit") -> list[Tile]:
     if audit.p_value is not None:
         tiles.append(Tile("p-value", f"{audit.p_value:.3g}", "estimate", "against shuffled labels"))
     if not math.isnan(real.test_precision):
+        mean = "class mean; " * (len(audit.real.classes) > 1)
         tiles += [
-            Tile("Precision", percent(real.test_precision), "estimate", f"base rate: {percent(real.base_rate)}"),
-            Tile("Overstated by", points(real.overstatement), "estimate", f"training: {percent(real.train_precision)}"),
-            Tile(
-                "Growth function", magnitude(audit.empirical), "estimate", f"in theory: {magnitude(audit.theoretical)}"
-            ),
+            Tile("Precision", percent(real.test_precision), "estimate", f"{mean}base rate: {percent(real.base_rate)}"),
+            Tile("Overstated", points(real.overstatement), "estimate", f"training: {percent(real.train_precision)}"),
+            Tile("Growth", magnitude(audit.empirical), "estimate", f"in theory: {magnitude(audit.theoretical)}"),
         ]
     return tiles

@@ -2,10 +2,9 @@
 
 import re
 from functools import cache
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from rulesure._text import plural, printable
 from rulesure.report.numbers import magnitude, points
@@ -13,6 +12,7 @@ from rulesure.report.run import spell_option
 from rulesure.rules import text
 
 _TOKENS = re.compile(r"""("(?:[^"]|"")*"|'(?:[^']|'')*'| AND )""")
+_LONGEST_WORD = 24  # quoted text up to this long is never broken, as it would be at a hyphen
 
 
 @cache
@@ -52,7 +52,9 @@ def _rule(rule: str) -> Markup:
     def mark(token: str) -> Markup:
         if token == " AND ":
             return Markup('</span> <span class="rs-test"><i>AND</i> ')
-        return Markup("{}" if token.isascii() else "<bdi>{}</bdi>").format(token)
+        if not token.startswith(("'", '"')):
+            return escape(token)
+        return Markup('<bdi class="rs-word">{}</bdi>' if len(token) <= _LONGEST_WORD else "<bdi>{}</bdi>").format(token)
 
-    tokens: Any = map(mark, _TOKENS.split(printable(rule)))
+    tokens = map(mark, _TOKENS.split(printable(rule)))
     return Markup('<code class="rs-rule"><span class="rs-test">{}</span></code>').format(Markup().join(tokens))

@@ -6,7 +6,7 @@ from rulesure._text import plural
 from rulesure.errors import RulesureError
 from rulesure.report.models import _verdict as decay_verdict
 from rulesure.report.opening import Tile, Verdict
-from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, overlap_shares, rule_rows
+from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, text
 from rulesure.rules.text import at_least, at_most, percent
 
@@ -14,29 +14,33 @@ if TYPE_CHECKING:
     from rulesure.trust.decay import Decay
 
 _NOUNS = {"vote": "weighted vote", "list": "rule list", "tree": "tree", "set": "set"}
+_SUBJECTS = {"vote": "A weighted vote", "list": "A rule list", "tree": "A tree", "set": "A set of rules"}
 _MOST_IN_GRID = 30  # rules; of more, only the pairs that overlap most are shown
 _PAIRS = 10
 
 
 def describe(
-    model: RuleModel, *, sized: Any = None, stored: Certificate | None = None, decay: "Decay | None" = None
+    result: Any, *, stored: Certificate | None = None, decay: "Decay | None" = None, next_rows: int | None = None
 ) -> dict[str, Any]:
-    """What model.html shows. `sized` is the estimator, if it chose the model's size."""
+    """What model.html shows. `result` is a model or a fitted estimator."""
+    model = model_of(result)
     certificate, rows = model.certificate, rule_rows(model)
     verdict, decayed = _verdict(model, rows), [False] * len(rows)
     before: list[RuleFigures | None] = [None] * len(rows)
     if decay is not None:
         if stored is None or certificate is None or stored.fingerprint != certificate.fingerprint:
             raise RulesureError("decay needs a model with its new certificate, and as stored= its old one")
-        before, decayed = [*stored.rules, stored.any_rule][: len(rows)], [*decay.rules, decay.any_rule][: len(rows)]
+        last = (stored.otherwise, decay.otherwise) if model.kind == "list" else (stored.any_rule, decay.any_rule)
+        before, decayed = [*stored.rules, last[0]][: len(rows)], [*decay.rules, last[1]][: len(rows)]
         verdict = _decay_verdict(stored, decay, verdict)
     elif stored is not None:
         verdict = verdict._replace(details=[*verdict.details, "The stored certificate was not compared with this one."])
     return {
         "template": "model.html",
-        "subject": _NOUNS[model.kind].capitalize().replace("Set", "Set of rules") + _for_target(model),
+        "subject": _SUBJECTS[model.kind] + _for_target(model),
         "verdict": verdict,
         "tiles": _tiles(model, rows, stored if decay is not None else None),
+        "notes": [*(certificate.findings if certificate and rows else ()), *model.notices],
         "model": model,
         "certificate": certificate,
         "rows": rows,
@@ -47,7 +51,8 @@ def describe(
         "base_label": label_of_base_rates(model),
         "measured_on": certificate and text._rows(certificate),
         "confidence": certificate and text._confidence(certificate),
-        "sized": sized,
+        "sized": None if getattr(result, "size_curve_", None) is None else result,
+        "next_rows": next_rows,
         "facts": _facts(model),
         **_overlap(model),
     }
@@ -80,7 +85,12 @@ def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
         error = percent(figures.error.value)
         return Verdict("plain", f"In a back-test, {name} was wrong on {error} of the latest rows.", promise)
     sentence = f"With {confidence} confidence, {name} is wrong on at most {at_most(figures.error_high)} of {new}."
-    return Verdict("good", sentence, promise)
+    if figures.error_high < figures.constant_error:
+        return Verdict("good", sentence, promise)
+    constant = (
+        f"A constant answer is wrong on {percent(figures.constant_error)} (estimate), so judge by precision and recall."
+    )
+    return Verdict("plain", sentence, [constant, *promise])
 
 
 def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:

@@ -1,6 +1,8 @@
 """A result as HTML: a whole page for a file, or a part of one for a notebook."""
 
+import inspect
 import os
+from collections.abc import Callable
 from typing import Any
 
 from markupsafe import Markup
@@ -11,7 +13,15 @@ from rulesure.errors import RulesureError
 from rulesure.report import audit_page, model_page, validation_page
 from rulesure.report.markup import templates
 from rulesure.report.run import Run
-from rulesure.rules import RuleModel
+
+_DESCRIBERS: dict[str, Callable[..., dict[str, Any]]] = {
+    "used_columns": model_page.describe,
+    "model_": model_page.describe,
+    "holds_rules": audit_page.describe,
+    "pick_probability": validation_page.describe_selection,
+    "gap_distribution": validation_page.describe,
+    "best_n_neighbors": validation_page.describe_neighbors,
+}
 
 
 def write_report(result: Any, path: str | os.PathLike[str], *, run: Run | None = None, **options: Any) -> None:
@@ -25,6 +35,8 @@ def write_report(result: Any, path: str | os.PathLike[str], *, run: Run | None =
         What reproduces the result. An estimator or an audit fills it in itself.
     stored, decay
         For a model that was checked on new rows: its former certificate, and the result of `find_decay`.
+    next_rows : int or None
+        For a certified model: also bound each rule's right answers among so many of its next firings.
     eps, top
         For a cross-validation, the gap to compare with the bounds; for a selection, also how many models to list.
     """
@@ -41,22 +53,19 @@ def notebook_view(result: Any, **options: Any) -> str:
 
 def _describe(result: Any, options: dict[str, Any]) -> dict[str, Any]:
     """Results are told apart by their attributes: importing their classes would load Numba and scikit-learn."""
-    if isinstance(result, RuleModel):
-        return model_page.describe(result, **options)
-    if isinstance(getattr(result, "model_", None), RuleModel):
-        sized = None if getattr(result, "size_curve_", None) is None else result
-        return model_page.describe(result.model_, sized=sized, **options)
-    if hasattr(result, "holds_rules"):
-        return audit_page.describe(result, **options)
-    if hasattr(result, "pick_probability"):
-        return validation_page.describe_selection(result, **options)
-    if hasattr(result, "gap_distribution"):
-        return validation_page.describe(result, **options)
-    if hasattr(result, "best_n_neighbors"):
-        return validation_page.describe_neighbors(result, **options)
-    if hasattr(result, "fit") and type(result).__module__.startswith(("rulesure.learners", "rulesure.trust")):
-        raise RulesureError(f"this {type(result).__name__} is not fitted, so it has nothing to report")
-    raise RulesureError(f"a report needs a rulesure model, estimator or result, not {type(result).__name__}")
+    describe = next((function for attribute, function in _DESCRIBERS.items() if hasattr(result, attribute)), None)
+    name = type(result).__name__
+    if (
+        describe is None
+        and type(result).__module__.startswith(("rulesure.learners", "rulesure.trust"))
+        and hasattr(result, "fit")
+    ):
+        raise RulesureError(f"this {name} is not fitted, so it has nothing to report")
+    if describe is None:
+        raise RulesureError(f"a report needs a rulesure model, estimator or result, not {name}")
+    if unknown := options.keys() - inspect.signature(describe).parameters.keys():
+        raise RulesureError(f"the report of this {name} takes no {', '.join(sorted(unknown))}")
+    return describe(result, **options)
 
 
 def _render(frame: str, view: dict[str, Any], **more: Any) -> str:

@@ -1,7 +1,8 @@
 """A model's figures, gathered rule by rule for a page or a plot."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rulesure.errors import RulesureError
 from rulesure.rules import Certificate, RuleFigures, RuleModel
 from rulesure.rules.text import _training_counts
 from rulesure.table.column import Value
@@ -29,6 +30,13 @@ class RuleRow(NamedTuple):
         """All that a chart of precision draws for this rule."""
         measured = [] if self.figures is None else [self.figures.precision, self.figures.precision_low]
         return [share for share in (self.training_precision, self.base_rate, *measured) if share is not None]
+
+
+def model_of(result: Any) -> RuleModel:
+    model = getattr(result, "model_", result)
+    if not isinstance(model, RuleModel):
+        raise RulesureError(f"this needs a RuleModel or a fitted rulesure estimator, not {type(result).__name__}")
+    return model
 
 
 def rule_rows(model: RuleModel) -> list[RuleRow]:

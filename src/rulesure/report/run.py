@@ -22,8 +22,7 @@ class Run:
     def of(cls, result: Any) -> Self:
         """As much as a fitted estimator or an audit knows of its own making. Other results know nothing of it."""
         if hasattr(result, "holds_rules"):
-            groups = ", groups=..." * (result.n_groups is not None)
-            command = f"rs.audit(X, y{groups}, {_keywords(result.options | {'random_state': result.seed})})"
+            command = f"rs.audit(X, y, {_keywords(result.options | {'random_state': result.seed})})"
             return cls(command=command, shape=(result.n_rows, result.n_columns), seed=result.seed)
         if not hasattr(result, "model_"):
             return cls()

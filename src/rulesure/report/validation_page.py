@@ -66,6 +66,7 @@ def describe_neighbors(cv: "NeighborsCV") -> dict[str, Any]:
         "subject": "Nearest neighbours",
         "verdict": Verdict("plain", f"A vote of {vote} is wrong on {error} of the rows that it did not see.", details),
         "tiles": [],
+        "notes": [],
         "cv": cv,
         "several": n_sizes > 1,
         "facts": {"Rows": f"{n_rows:,}", "Training rows": f"{cv.train_rows:,}"},
@@ -77,6 +78,7 @@ def _shared(cv: "CrossValidation", summary: dict[str, Any]) -> dict[str, Any]:
     effective = figures.get("effective_shatter_coefficient", 0)
     return {
         "template": "validation.html",
+        "notes": [],
         "cv": cv,
         "summary": summary,
         "overfitting": figures,

@@ -66,7 +66,7 @@ def plot_shuffles(audit: "Audit", ax: Axes | None = None) -> Axes:
     test = needs(audit, "test", "an audit with shuffles")
     ax = prepare(ax, x="held-out entropy gain, in bits (estimate)", y="shuffles")
     low, high = min(test.shuffles.min(), test.statistic, 0), max(test.shuffles.max(), test.statistic)
-    counts, edges = np.histogram(test.shuffles, 48, (low, high if high > low else low + 0.01))
+    counts, edges = np.histogram(test.shuffles, 36, (low, high if high > low else low + 0.01))
     ax.stairs(counts, edges, fill=True, color=ORANGE, alpha=0.8, label="shuffled labels")
     ax.axvline(test.statistic, color=BLUE, lw=2.5, label="real labels")
     ax.locator_params(axis="x", nbins=6)

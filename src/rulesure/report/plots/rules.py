@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from rulesure.errors import RulesureError
 from rulesure.report.plots.axes import BLUE, COLOURS, GREY, ORANGE, in_hundredths, legend, name_lines, prepare
-from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, overlap_shares, rule_rows
+from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import RuleModel
 
 _MOST_LINES = 40
@@ -16,7 +16,7 @@ _MOST_LINES = 40
 
 def plot_precision(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES) -> Axes:
     """The first `top` rules' training, held-out and guaranteed precision, against the base rate of their classes."""
-    model = _model(model)
+    model = model_of(model)
     ax, rows = _lines(model, ax, "precision", top)
     places, certificate = np.arange(len(rows)), model.certificate
     if certificate is not None and rows:
@@ -40,7 +40,7 @@ def plot_precision(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES
 
 def plot_coverage(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES) -> Axes:
     """The share of the rows that each of the first `top` rules covers."""
-    model = _model(model)
+    model = model_of(model)
     seen = "training" if model.certificate is None else model.certificate.label_of_measurements
     ax, rows = _lines(model, ax, f"coverage ({seen})", top)
     ax.barh(range(len(rows)), [row.coverage or 0 for row in rows], 0.6, color=COLOURS[seen])
@@ -50,7 +50,7 @@ def plot_coverage(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES)
 
 def plot_overlap(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES) -> Axes:
     """Along each line: of the rows that this rule fires on, the share on which each other rule fires too."""
-    model = _model(model)
+    model = model_of(model)
     if model.certificate is None or not model.certificate.overlap:
         raise RulesureError("this plot needs a certificate with overlaps, which are counted for 1 to 100 rules")
     shares = _floats(overlap_shares(model.certificate))[:top, :top]
@@ -63,13 +63,6 @@ def plot_overlap(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES) 
     ax.set_xticks(range(len(shares)), map(str, range(1, len(shares) + 1)), size="small")
     name_lines(ax, [_name(row) for row in rule_rows(model)[: len(shares)]])
     return ax
-
-
-def _model(result: Any) -> RuleModel:
-    model = getattr(result, "model_", result)
-    if not isinstance(model, RuleModel):
-        raise RulesureError(f"this plot needs a RuleModel or a fitted rulesure estimator, not {type(result).__name__}")
-    return model
 
 
 def _lines(model: RuleModel, ax: Axes | None, title: str, top: int) -> tuple[Axes, list[RuleRow]]:
