@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -45,6 +46,11 @@ def test_cells_of_a_sheet(workbook):
             (DAY, rows[1][1], rows[1][2], "01234", 1.5e-12, 1234, None),
             (DAY, datetime.datetime(2024, 2, 29), None, "90210", None, 5, None),
         ]
+
+
+def test_the_old_format_of_excel():
+    rows = rs.read_table(Path(__file__).with_name("loans.xls")).rows()
+    assert rows == [(1.5, "Zürich", DAY), (2, "Омск", datetime.date(2024, 3, 1))]
 
 
 def test_a_sheet_is_never_guessed(workbook):

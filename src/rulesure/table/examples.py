@@ -11,7 +11,7 @@ from rulesure.errors import RulesureError
 from rulesure.table.column import Column, spell
 from rulesure.table.frames import as_column, as_table, is_frame
 from rulesure.table.labels import Labels, as_labels
-from rulesure.table.table import Table, find_column
+from rulesure.table.table import Table, match_column
 
 MAX_COLUMNS = 100_000
 
@@ -61,7 +61,7 @@ def as_examples(
         if side is not None and len(side) != len(table):
             raise RulesureError(f"{name} has {len(side):,} rows, but the table has {len(table):,}")
 
-    hidden = {find_column(table.names, name) for name in ([exclude] if isinstance(exclude, str) else exclude)}
+    hidden = {match_column(table.names, name) for name in ([exclude] if isinstance(exclude, str) else exclude)}
     for side in examples.groups, examples.time:
         if side is not None:
             hidden |= {name for j, name in enumerate(table.names) if name == side.name or _is_copy(table, j, side)}
@@ -81,7 +81,7 @@ def _side(table: Table, role: str, given: Any) -> Column | None:
     if given is None:
         return None
     if isinstance(given, str):
-        return table.column(table.names.index(find_column(table.names, given)))
+        return table.column(table.names.index(match_column(table.names, given)))
     if is_frame(given) or (not hasattr(given, "null_count") and np.ndim(given) != 1):
         raise RulesureError(f"{role} must be one column, or the name of one")
     return as_column(str(getattr(given, "name", None) or role.removesuffix("s")), given)

@@ -120,9 +120,10 @@ class Spellings:
     def admits_point(self, name: str, cells: pl.Series) -> bool:
         """Whether a column that Polars can read as numbers is sure to mean them so."""
         ways = self.allowed(name, "number")
-        if len(ways) > 1 and numbers.mark_shown(filter(None, cells.slice(0, 32).to_list())) == ".":
-            ways = ways[:1]
-            self.settled[name] = ways[0]
+        if len(ways) > 1:
+            shown = numbers.mark_shown(filter(None, cells.slice(0, 32).to_list())) or self.witness.decimal()
+            if shown == "." or (shown is None and self.witness.usual_point):
+                ways = [self.settled.setdefault(name, Numbers("."))]
         return ways == [Numbers(".")]
 
 

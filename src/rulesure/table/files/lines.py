@@ -26,7 +26,7 @@ def split(
     source: Iterable[str] = chain(lines, rest)
     if separator == WHITESPACE:
         source = (text.replace("\t", " ").strip() + "\n" for text in source)
-    padded = separator == WHITESPACE or bool(re.search(f'{re.escape(separator)} +"', "".join(lines)))
+    padded = separator == WHITESPACE or _has_padded_quotes("".join(lines), re.escape(separator))
     reader, above = csv.reader(source, delimiter=separator, skipinitialspace=padded, strict=strict), line
     try:
         while reader.line_num < len(lines):
@@ -38,6 +38,11 @@ def split(
             f"a double quote is out of place in the row that starts on line {line + 1:,}{long}; "
             "a cell that holds a double quote must be quoted, with that quote doubled"
         ) from error
+
+
+def _has_padded_quotes(text: str, separator: str) -> bool:
+    """As in `a, "b, c"`. Only then are the spaces before a cell dropped."""
+    return any(re.findall(f'(?:^|[{separator}\r\n])(?:"(?:[^"]|"")*+"|( +"))', text))
 
 
 def first_rows(lines: list[str], separator: str, line: int) -> list[Row]:

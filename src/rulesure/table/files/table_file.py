@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -24,6 +24,7 @@ from rulesure.table.files.formats import open_part
 from rulesure.table.files.parquet import Parquet
 from rulesure.table.files.part import BATCH_CELLS, Part
 from rulesure.table.files.paths import find_files
+from rulesure.table.files.schemas import common_schema, partition_columns
 from rulesure.table.frames import frame_of
 from rulesure.table.reading import WHITESPACE, Reading
 from rulesure.table.table import match_column, match_columns
@@ -46,18 +47,12 @@ class TableFile:
                 self._parts.append(open_part(file if file.is_file() else self._spooled(file), reading))
         self.first: Part = self._parts[0]
         self.is_typed = isinstance(self.first, Parquet)  # so its text is text, exactly as it stands
-        self._schema = _common_schema(self.paths, self._parts)
-        self._partitions = _partition_columns(list(files.values()), self._schema, typed=self.is_typed)
+        self._schema = common_schema(self.paths, self._parts)
+        self._partitions = partition_columns(list(files.values()), self._schema, typed=self.is_typed)
         self._schema |= {name: column.dtype for name, column in self._partitions.items()}
         self.names = list(self._schema)
         self.reading = replace(reading, types={self.name(name): kind for name, kind in reading.types.items()})
-        usual_point = (
-            self.first.separator in (",", WHITESPACE) if isinstance(self.first, Delimited) else not self.first.rows
-        )
-        witness = Witness(
-            lambda: self.decimal, usual_point, lambda name: (b.cells.to_series() for b in self.batches([name]))
-        )
-        self.interpreter = Interpreter(self.reading, witness)
+        self.interpreter = Interpreter(self.reading, self._witness())
 
     def name(self, typed: str) -> str:
         """The column that somebody means by a name in any letter case and spacing."""
@@ -123,9 +118,15 @@ class TableFile:
 
     def is_filler(self, column: pl.Series) -> bool:
         """Whether a column has no name and no cell, as when every line ends in a separator."""
-        if self.first.headings.get(column.name, "named").strip():
-            return False
-        return not column.cast(pl.String).alias("").str.contains(r"\S").any()
+        return not self.first.headings.get(column.name, "named").strip() and _is_blank(column).all()
+
+    def _witness(self) -> Witness:
+        def column(name: str) -> Iterator[pl.Series]:
+            return (batch.cells.to_series() for batch in self.batches([name]))
+
+        part = self.first  # other separators, and text in a sheet, are where decimal commas live
+        usual_point = part.separator in (",", WHITESPACE) if isinstance(part, Delimited) else not part.rows
+        return Witness(lambda: self.decimal, usual_point, column)
 
     def _as_text(self, column: pl.Series, kind: str | None) -> pl.Series | None:
         """The column as nameless text to interpret, or None if it has its type already."""
@@ -186,56 +187,22 @@ def read_table(
     file = TableFile(path, Reading(**options))
     cells = file.cells()
     table = file.infer(cells, allow_text)
-    if file.is_typed or table.width < 2 or not all(column.has_nulls() for column in table):
+    return table if file.is_typed or table.width < 2 else _without_empty_rows(table, cells)
+
+
+def _without_empty_rows(table: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    """A batch keeps them, so that a scored file has the rows of its input."""
+    if not all(column.has_nulls() for column in table):
         return table
-    blank = frame_of(column.alias(str(j)) for j, column in enumerate(cells)).select(
-        pl.all_horizontal(pl.all().cast(pl.String).str.strip_chars().fill_null("") == "")
-    )
-    return table.filter(~blank.to_series())
+    rows = pl.int_range(cells.height, eager=True)
+    for column in cells:
+        if (rows := rows.filter(_is_blank(column.gather(rows)))).is_empty():
+            return table
+    return table.filter(pl.repeat(True, cells.height, eager=True).scatter(rows, False))
 
 
-def _common_schema(paths: Sequence[Path], parts: Sequence[Part]) -> dict[str, pl.DataType]:
-    """The first file's columns, each in a type that holds those of all the files."""
-    first, schema = parts[0], dict(parts[0].schema)
-    if not schema:
-        raise RulesureError(f"cannot read {paths[0]}: it has no columns")
-    for path, part in zip(paths[1:], parts[1:], strict=True):
-        start = f"{paths[0]} and {path} are not parts of one table"
-        if type(part) is not type(first):
-            raise RulesureError(f"{start}: they are in different formats; name the files by a pattern such as '*.csv'")
-        if odd := [name for name in (*schema, *part.schema) if name not in schema or name not in part.schema]:
-            raise RulesureError(
-                f"{start}: only the {'first' if odd[0] in schema else 'second'} has a column {odd[0]!r}"
-            )
-        for name, dtype in part.schema.items():
-            if dtype == (known := schema[name]):
-                continue
-            if (
-                pl.Null in (dtype, known)
-                or all(t.is_numeric() for t in (dtype, known))
-                or all(t in (pl.Date, pl.Datetime) and not getattr(t, "time_zone", None) for t in (dtype, known))
-            ):
-                empty = (pl.DataFrame(schema={"": t}) for t in (dtype, known))
-                schema[name] = pl.concat(empty, how="vertical_relaxed").dtypes[0]
-            elif isinstance(part, Parquet) and not all(
-                t in (pl.String, pl.Categorical, pl.Enum) for t in (dtype, known)
-            ):
-                raise RulesureError(f"{start}: column {name!r} is of type {known} in one and {dtype} in the other")
-            else:
-                schema[name] = pl.String()
-    return schema
-
-
-def _partition_columns(
-    values: Sequence[Mapping[str, str | None]], own: Collection[str], *, typed: bool
-) -> dict[str, pl.Series]:
-    """For each name in the folders that the files themselves lack, its value for each file."""
-    names = dict.fromkeys(name for given in values for name in given if name not in own)
-    columns = {name: pl.Series([given.get(name) for given in values], dtype=pl.String) for name in names}
-    if typed and columns:
-        inferred = Interpreter(Reading(), Witness()).infer(columns, allow_text=names)
-        columns |= {name: column for name, column in inferred.items() if column.dtype != pl.String}
-    return {name: column.alias(name) for name, column in columns.items()}
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return cells.alias("").cast(pl.String).str.strip_chars().fill_null("") == ""
 
 
 @contextmanager
