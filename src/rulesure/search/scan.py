@@ -25,7 +25,7 @@ def scan(
     goal: Goal, histogram: np.ndarray, nominal: bool, offers: np.ndarray, terms: np.ndarray, scratch: np.ndarray
 ) -> None:
     empty, signal, mass = TIE * goal.mass, 0.0, 0.0
-    occupied = np.int64(0)  # a literal 0 would have `_list_codes` compiled twice
+    occupied = int(np.int64(0))  # a literal 0 would have `_list_codes` compiled twice
     for code in range(1, len(histogram)):
         signal, mass = signal + histogram[code, 0], mass + histogram[code, 1]
         scratch[0, code], scratch[1, code] = signal, mass

@@ -43,7 +43,8 @@ def _search_and_count(
     test_own: np.ndarray,
     counts: np.ndarray,
 ) -> int:
-    sums, every_row, zero = np.empty((len(train_own), 2)), np.empty(0, np.uint8), np.int64(0)
+    sums, every_row = np.empty((len(train_own), 2)), np.empty(0, np.uint8)
+    zero = int(np.int64(0))  # a literal would have `expand` and `select` compiled again
     for row in range(len(train_own)):
         sums[row, 0], sums[row, 1] = train_own[row], 1.0
     waiting = np.empty((len(beam.nodes), 2), np.int64)  # by level: the next finalist, and their number
@@ -105,5 +106,5 @@ def _is_repeated(masks: np.ndarray, counts: np.ndarray, last: int) -> bool:
 def _tally(mask: np.ndarray, own: np.ndarray) -> tuple[int, int]:
     covered = right = 0
     for row in range(len(mask)):
-        covered, right = covered + np.int64(mask[row]), right + np.int64(mask[row] & own[row])
+        covered, right = covered + mask[row], right + (mask[row] & own[row])
     return covered, right

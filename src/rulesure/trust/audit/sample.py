@@ -16,7 +16,8 @@ from rulesure.search.terms import Bins, gather
 from rulesure.table.examples import Examples
 from rulesure.trust.audit.effort import default_rows, minority
 from rulesure.trust.audit.runs import SAMPLE_STREAM
-from rulesure.trust.rows import as_evidence, collapse_copies
+from rulesure.trust.copies import collapse_copies
+from rulesure.trust.rows import as_evidence
 
 _SCANT_ROWS = 10  # with fewer on the smaller side, even a perfect rule may go unnoticed
 
