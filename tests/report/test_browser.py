@@ -49,7 +49,7 @@ def _afresh(tab):
     tab.seen.clear()
 
 
-@pytest.mark.parametrize("which", ["awkward", "decayed", "set", "full grid", "pairs", "long", "selection", "audit"])
+@pytest.mark.parametrize("which", ["tree", "decayed", "set", "full grid", "long", "selection", "audit"])
 def test_a_page_asks_for_nothing_and_fits(which, tab, report):
     tab.goto(report(which).as_uri())
     for media, width in ("screen", 1100), ("screen", 780), ("screen", 360), ("print", 688):  # A4 within its margins

@@ -70,7 +70,7 @@ def test_a_page_is_sound_and_stands_alone(kind, report):
 def test_every_rule_is_whole_and_beside_its_figures(which, made, report):
     result, page = made(which)[0], Page(report(which))
     model = getattr(result, "model_", result)
-    assert page.all("rs-rule") == [printable(rule) for rule in model.rules] != []
+    assert page.all("rs-rule")[len(page.all("rs-branch")) :] == [printable(rule) for rule in model.rules] != []
     assert page.all("rs-strong")[: len(model.rules)] == [at_least(f.precision_low) for f in model.certificate.rules]
     for line, figures in zip(page.all("tr")[1:], model.certificate.rules, strict=False):
         assert f"{percent(figures.precision)}{figures.correct:,}/{figures.covered:,}" in line
@@ -83,11 +83,11 @@ def test_every_rule_is_whole_and_beside_its_figures(which, made, report):
             "vote",
             r"With 95% confidence, this weighted vote of 2 rules for diagnosis is wrong on at most .* of new rows\.",
         ),
-        ("list", r"With 95% confidence, this rule list of .*"),
+        ("list", r"With 95% confidence, this decision list of .*"),
         ("groups", r"With 95% confidence, .* of new rows \(one per patient\)\."),
         ("back-test", r"In a back-test, .* of the latest rows\."),
         ("no rules", r"No rules for </title><i>y: the answer is always \$\\frac\$\\x00\."),
-        ("uncertified", r"This rule list of \d+ rules has not been measured on new rows\."),
+        ("uncertified", r"This decision list of \d+ rules has not been measured on new rows\."),
         (
             "set",
             r"With 95% confidence, at least .* that these 5 rules flag are “\$\\frac\$\\x00”, against a base rate.*",
@@ -130,6 +130,17 @@ def test_a_refusal_says_why(made, report):
 def test_notices_come_before_the_rules(made):
     text = Page(notebook_view(made("vote")[0].model_.replace(notices=("a column gives the target away",)))).text
     assert text.index("a column gives the target away") < text.index("The rules and their precision")
+
+
+def test_a_tree_is_drawn_with_every_leaf(made, report):
+    lines, rules = Page(report("tree")).all("rs-branch"), made("tree")[0].model_.rules
+    leaves = [line.split("→ ")[1] for line in lines if "→" in line]
+    assert leaves == [f"{rule.label} · rule\xa0{number}" for number, rule in enumerate(rules, 1)] != []
+
+
+def test_bounds_from_sampled_models_say_that_they_undercount(report):
+    assert "layered bound (undercount)" in Page(report("cv")).text
+    assert "undercount" not in Page(report("selection")).text
 
 
 def test_a_list_shows_its_default(made, report):

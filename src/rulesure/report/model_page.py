@@ -9,12 +9,12 @@ from rulesure.report.opening import Tile, Verdict
 from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, text
 from rulesure.rules.text import at_least, at_most, percent
+from rulesure.rules.trees import branches
 
 if TYPE_CHECKING:
     from rulesure.trust.decay import Decay
 
-_NOUNS = {"vote": "weighted vote", "list": "rule list", "tree": "tree", "set": "set"}
-_SUBJECTS = {"vote": "A weighted vote", "list": "A rule list", "tree": "A tree", "set": "A set of rules"}
+_NOUNS = {"vote": "weighted vote", "list": "decision list", "tree": "decision tree", "set": "set of rules"}
 _MOST_IN_GRID = 30  # rules; of more, only the pairs that overlap most are shown
 _PAIRS = 10
 
@@ -37,13 +37,14 @@ def describe(
         verdict = verdict._replace(details=[*verdict.details, "The stored certificate was not compared with this one."])
     return {
         "template": "model.html",
-        "subject": _SUBJECTS[model.kind] + _for_target(model),
+        "subject": f"A {_NOUNS[model.kind]}{_for_target(model)}",
         "verdict": verdict,
         "tiles": _tiles(model, rows, stored if decay is not None else None),
         "notes": [*(certificate.findings if certificate and rows else ()), *model.notices],
         "model": model,
         "certificate": certificate,
         "rows": rows,
+        "branches": branches(model) if model.kind == "tree" else None,
         "stored": stored if decay is not None else None,
         "before": before,
         "decayed": decayed,
@@ -67,7 +68,7 @@ def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
     promise = [] if certificate is None else _sentences(text._promise(model, certificate))
     if not model.rules:
         return Verdict("caution", text._heading(model)[0], [*(certificate.findings if certificate else ()), *promise])
-    name = f"this {_NOUNS[model.kind]} of {plural(len(model.rules), 'rule')}"
+    name = f"this {_NOUNS[model.kind].removesuffix(' of rules')} of {plural(len(model.rules), 'rule')}"
     if certificate is None:
         detail = "Every figure below comes from the rows that the rules were found on, and flatters them."
         return Verdict("caution", f"{name.capitalize()} has not been measured on new rows.", [detail])

@@ -26,6 +26,11 @@ class RuleRow(NamedTuple):
         return right / covered if covered else None
 
     @property
+    def below_base_rate(self) -> bool:
+        precision = self.training_precision if self.figures is None else self.figures.precision
+        return precision is not None and self.base_rate is not None and precision < self.base_rate
+
+    @property
     def shares(self) -> list[float]:
         """All that a chart of precision draws for this rule."""
         measured = [] if self.figures is None else [self.figures.precision, self.figures.precision_low]

@@ -46,7 +46,7 @@ def legend(ax: Axes, **options: Any) -> Axes:
 
 def in_hundredths(axis: Axis, suffix: str = "%") -> None:
     """Shares as percentages, or their differences as points."""
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 9) + 0:g}{suffix}".replace("-", "−")))
 
 
@@ -84,7 +84,7 @@ def name_lines(ax: Axes, names: Sequence[object]) -> None:
 
     labels = ["".join(map(spell, printable(name)[: _LONGEST_LABEL + 1])) for name in names]
     labels = [label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 3]}..." for label in labels]
-    ax.set_yticks(range(len(labels)), labels, parse_math=False, usetex=False, fontfamily=list(families))
+    ax.set_yticks(range(len(labels)), labels, size="small", parse_math=False, usetex=False, fontfamily=list(families))
     ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
 

@@ -29,8 +29,8 @@ _BINS = 36
 _POINTS = 25
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.5))]
 _BOUNDS = {
-    "vc_bound": "Vapnik-Chervonenkis",
-    "shatter_bound": "distinct models × Γ",
+    "vc_bound": "VC",
+    "shatter_bound": "models × Γ",
     "layered_bound": "layered",
     "connectivity_bound": "splitting-connectivity",
 }
@@ -75,7 +75,11 @@ def plot_bounds(result: "Audit | CrossValidation", ax: Axes | None = None) -> Ax
     else:
         figures = needs(result, "compare", "an audit or a cross-validation")(_grid(result))
         eps, share, low, high = (figures[key] for key in ("eps", "overfit_probability", "low", "high"))
-        bounds, count = [(name, figures[key]) for key, name in _BOUNDS.items() if key in figures], result.n_splits
+        short = "" if result.bounds_hold else " (undercount)"  # sampled splits miss some of the models
+        bounds, count = (
+            [(name + short, figures[key]) for key, name in _BOUNDS.items() if key in figures],
+            result.n_splits,
+        )
         fixed = "one fixed model: Γ", figures.get("combinatorial_factor")
 
     ax, seen = prepare(ax, x=GAP, y="share with a gap above ε"), share > 0
