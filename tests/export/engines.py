@@ -188,6 +188,15 @@ class Spark(Database):
         result = self.session.sql(sql)
         return result.columns, list(map(tuple, result.collect()))
 
+    @contextmanager
+    def interpreting(self):
+        """Spark's compiler fails on 1,500 rules in one method."""
+        self.run("SET spark.sql.codegen.wholeStage = false")
+        try:
+            yield
+        finally:
+            self.run("RESET spark.sql.codegen.wholeStage")
+
     def load(self, frame, table="loans", types=None):
         self.columns, path = ["id", *frame.columns], str(self.folder / f"{secrets.token_hex(8)}.parquet")
         _numbered(frame).write_parquet(path)

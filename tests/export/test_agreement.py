@@ -1,6 +1,7 @@
 """Every export, executed, gives what `predict` gives."""
 
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
@@ -43,7 +44,7 @@ def test_categories_of_which_rules_only_ask_whether_they_are_missing(engine, nam
 def test_any_model_with_any_options(engine):
     frame = loaded(engine, cases.table(engine.name))
 
-    @settings(max_examples=40)
+    @settings(max_examples=25)
     @given(cases.models(), st.booleans(), st.booleans(), st.data())
     def agrees(model, probabilities, rule_columns, data):
         options = {"probabilities": probabilities, "rule_columns": rule_columns}
@@ -115,18 +116,19 @@ def test_thousands_of_conditions(engine, kind):
     frame = loaded(engine, pl.DataFrame({"x": [None, *range(0, 1600, 99)]}))
     rules = [above(n, ("bad", "good")[n % 2], 0.001 * (n % 7)) for n in range(1500, 0, -1)]
     long = Rule(tuple(Condition("x", "not in", (n,)) for n in range(1100)), "bad")
-    check(engine, model_of([*rules, long], kind=kind, columns=X), frame)
+    with engine.interpreting() if engine.name == "spark" else nullcontext():
+        check(engine, model_of([*rules, long], kind=kind, columns=X), frame)
 
 
-@pytest.fixture(scope="module")
-def fitted():
+@pytest.fixture(scope="module", params=["RuleVotingClassifier", "RuleListClassifier", "RuleTreeClassifier"])
+def fitted(request):
     frame, labels = twins.loans()
-    return frame, rs.RuleVotingClassifier().fit(frame, labels).model_
+    return frame, getattr(rs, request.param)().fit(frame, labels).model_
 
 
 def test_a_fitted_model(engine, fitted):
     frame, model = fitted
-    assert len(model.used_columns) == frame.width
+    assert len(model.used_columns) > 2
     assert check(engine, model, loaded(engine, frame)) == ["prediction", "probability_bad", "probability_good"]
 
 

@@ -81,6 +81,17 @@ def test_columns_in_other_types(engine, column):
     check(engine, each_condition(column.name), column.to_frame(), rule_columns=True)
 
 
+@pytest.mark.parametrize("kind", ["vote", "list"])
+@pytest.mark.parametrize("classes", [(1, 2**40), (2, 0, 2**40), (2**63, 2**64 - 1), (1, 2**40, 2**63)])
+@pytest.mark.parametrize("cutoff", [None, 0.5])
+def test_polars_takes_classes_of_any_size(kind, classes, cutoff):
+    engine, frame = Polars(), pl.DataFrame({"double": [0, 1, 2]})
+    engine.load(frame)
+    rules = [Rule((Condition("double", "in", (n,)),), label) for n, label in enumerate(classes)]
+    options = {"cutoff": cutoff, "target_class": classes[0]} if cutoff else {}
+    check(engine, model_of(rules, kind=kind, classes=classes), frame, **options)
+
+
 def test_polars_takes_nanoseconds():
     engine, frame = Polars(), pl.from_pandas(pd.DataFrame({"time": NANOSECONDS}))
     engine.load(frame)

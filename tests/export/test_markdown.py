@@ -12,7 +12,7 @@ import rulesure as rs
 from rulesure._text import printable
 from rulesure.rules import Condition, Rule
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.text import at_least, at_most
+from rulesure.rules.text import at_least, at_most, outline
 
 MARKUP = [
     *("<script>alert(1)</script>", "[a](http://x.example)", "![a](b)", "**a**", "_a_", "~~a~~", "a|b", "a\\|b", "a\\"),
@@ -55,8 +55,8 @@ def test_text_stays_text(kind, text):
         model_of([rule], kind=kind, classes=(text, "z"), columns=columns, target=text, notices=(text,)).to_markdown()
     )
     assert page.tags <= {"h2", "p", "table", "thead", "tbody", "tr", "th", "td", "code", "pre"}
-    assert page.column("Rule") == [printable(rule)]
-    assert page.column("Class") == [printable(text).strip()]
+    assert page.column("Rule")[0] == printable(rule)
+    assert page.column("Class")[0] == printable(text).strip()
     assert printable(text).strip() in page.text.strip().splitlines()[-1]
 
 
@@ -68,6 +68,21 @@ def test_a_certified_vote():
     assert page.column("At least (guarantee)") == [at_least(rule.precision_low) for rule in certificate.rules]
     assert f"the error is at most {at_most(certificate.error_high)}" in page.text
     assert page.text.count(str(model.rules[0])) == 1
+
+
+def test_a_list_shows_its_default():
+    model = rs.CertifiedClassifier(rs.RuleListClassifier(max_conditions=8)).fit(*twins.numbers()).model_
+    page = Page(model.to_markdown())
+    assert page.column("Rule") == [*map(str, model.rules), "Otherwise"]
+    assert page.column("Class")[-1] == str(model.default)
+    assert page.column("At least (guarantee)")[-1] == at_least(model.certificate.otherwise.precision_low)
+
+
+def test_a_tree_is_drawn_above_its_leaves():
+    model = rs.RuleTreeClassifier(max_conditions=8).fit(*twins.numbers()).model_
+    page = Page(model.to_markdown())
+    assert "\n".join(line for _, line in outline(model)) in page.text
+    assert page.column("Rule") == list(map(str, model.rules))
 
 
 def test_a_back_test_promises_nothing():

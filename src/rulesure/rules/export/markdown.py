@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from rulesure._text import printable
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.model import RuleModel
-from rulesure.rules.rule import Rule
-from rulesure.rules.text import at_least, model_lines, percent
+from rulesure.rules.text import at_least, model_lines, outline, percent
+from rulesure.rules.trees import branches
 
 # What could start markup, an entity, a formula, a mention, an emoji or a bare link; and a list, at a line's start.
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?! |$)|(?i:(?<=www))\.|^[-+=]|(?<=\d)[.)](?= .)")
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?! |$)|(?i:(?<=www))\.|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def to_markdown(model: RuleModel) -> str:
@@ -19,6 +20,8 @@ def to_markdown(model: RuleModel) -> str:
     heading, *blocks = (list(lines) for filled, lines in itertools.groupby(model_lines(model), bool) if filled)
     parts = [f"## {_text(heading[0].removesuffix('.'))}", *map(_paragraph, filter(None, [heading[1:]]))]
     if model.rules:
+        if model.kind == "tree" and branches(model):
+            parts.append(_fenced([printable(line) for _, line in outline(model)]))
         parts.append(_rule_table(model))
         del blocks[0]
     for lines in blocks:
@@ -28,37 +31,40 @@ def to_markdown(model: RuleModel) -> str:
 
 
 def _rule_table(model: RuleModel) -> str:
-    rules = model.rules
+    """A row a rule, and then one for a list's default or for a set as a whole, where there is something to say."""
+    rules, certificate = model.rules, model.certificate
+    answers = [(rule.label, rule.counts) for rule in rules]
+    texts = [_code(str(rule)) for rule in rules]
+    if model.kind == "list" or (model.kind == "tree" and not branches(model)):
+        answers.append((model.default, model.otherwise_counts or ()))
+        texts.append("Otherwise")
+    elif certificate and certificate.any_rule and len(rules) > 1:
+        texts.append("Any rule")
     columns = {
         "No.": [str(number) for number in range(1, len(rules) + 1)],
-        "Rule": [_code(str(rule)) for rule in rules],
-        "Class": [_text(rule.label) for rule in rules],
+        "Rule": texts,
+        "Class": [_text(label) for label, _ in answers],
     }
     if model.kind == "vote":
         columns["Weight"] = [str(rule.weight) for rule in rules]
-    if any(rule.counts for rule in rules):
-        columns["Precision (training)"] = [_training_precision(model, rule) for rule in rules]
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    titles = list(columns)
-    if model.certificate is not None:
-        if model.certificate.any_rule is not None and len(rules) > 1:
-            rows.append(["", "Any rule", *[""] * (len(titles) - 2)])
-        certified = _certified(model.certificate, with_reach=model.kind == "set")
-        titles += certified
-        rows = [[*row, *cells] for row, cells in zip(rows, zip(*certified.values(), strict=True), strict=False)]
-    alignment = ["---" if title in ("Rule", "Class") else "--:" for title in titles]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [titles, alignment, *rows])
+    if any(counts for _, counts in answers):
+        shares = (
+            counts[model.classes.index(label)] / sum(counts) if sum(counts) else None for label, counts in answers
+        )
+        columns["Precision (training)"] = list(map(percent, shares))
+    if certificate is not None:
+        columns |= _certified(certificate, model.kind)
+    alignment = ["---" if title in ("Rule", "Class") else "--:" for title in columns]
+    rows = list(itertools.zip_longest(*columns.values(), fillvalue=""))[: len(texts)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [columns, alignment, *rows])
 
 
-def _training_precision(model: RuleModel, rule: Rule) -> str:
-    return percent(rule.counts[model.classes.index(rule.label)] / sum(rule.counts) if sum(rule.counts) else None)
-
-
-def _certified(certificate: Certificate, *, with_reach: bool) -> dict[str, list[str]]:
-    figures, seen = [*certificate.rules, *filter(None, [certificate.any_rule])], certificate.label_of_measurements
+def _certified(certificate: Certificate, kind: str) -> dict[str, list[str]]:
+    figures = [*certificate.rules, *filter(None, [certificate.any_rule or certificate.otherwise])]
+    seen, counted = certificate.label_of_measurements, "decided" if kind in ("list", "tree") else "covered"
     rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
-    columns = {f"Right of covered ({rows})": [f"{f.correct:,}/{f.covered:,}" for f in figures]}
-    if with_reach:
+    columns = {f"Right of {counted} ({rows})": [f"{f.correct:,}/{f.covered:,}" for f in figures]}
+    if kind == "set":
         columns[f"Coverage ({seen})"] = [percent(f.coverage) for f in figures]
         columns[f"Recall ({seen})"] = [percent(f.recall) for f in figures]
     if seen != "training":
@@ -68,7 +74,7 @@ def _certified(certificate: Certificate, *, with_reach: bool) -> dict[str, list[
 
 
 def _text(text: object) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(text).strip())
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
 
 
 def _paragraph(lines: Sequence[str]) -> str:

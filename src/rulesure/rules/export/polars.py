@@ -145,7 +145,8 @@ class _Polars(PythonSyntax):
         return f"pl.field({name!r})"
 
     def constant(self, value: Constant) -> str:
-        return f"pl.lit({self.literal(value)})"
+        # Polars cannot coalesce integers of different sizes unless it is told their types.
+        return f"pl.lit({value}, {_integer_type(value)})" if type(value) is int else f"pl.lit({self.literal(value)})"
 
     def test(self, subject: str, operator: str, value: Constant | tuple[Constant, ...] | None) -> str:
         if value is None:
@@ -191,4 +192,8 @@ class _Polars(PythonSyntax):
     def typed(self, expression: str, values: Sequence[Value]) -> str:
         if type(values[0]) is not int:
             return expression
-        return f"{expression}.cast(pl.{'Int64' if max(map(int, values)) < 2**63 else 'Int128'})"
+        return f"{expression}.cast({_integer_type(max(map(int, values)))})"
+
+
+def _integer_type(largest: int) -> str:
+    return "pl.Int64" if largest < 2**63 else "pl.Int128"

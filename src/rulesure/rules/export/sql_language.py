@@ -19,6 +19,7 @@ from rulesure.table.column import Value
 
 LINE_BREAK_IN_NAME = "\0"  # stands in for one until the query has been indented
 MAX_TERMS = 50  # in one sum, conjunction or call: parsers limit an expression's depth and a function's arguments
+_LONGEST_SPARK_SUM = 100  # its optimiser undoes parentheses, and a long chain of additions overflows its stack
 
 # Written as CHR(n), these mean the same under every setting for escapes, and keep a rule on one line.
 _SPECIAL = re.compile(r"([\x01-\x1f\x7f\\]|(?<=\$)\{)")
@@ -126,8 +127,11 @@ class Sql(Language):
         def number(points: int) -> str:
             return self._cast(str(points), exp.DType.BIGINT) if wide else str(points)
 
-        terms = [f"{self.choose(test, number(points), '0')}  {self.comment(note)}" for test, points, note in votes]
-        return self.total([number(start), *terms])
+        terms = [(self.choose(test, number(points), "0"), self.comment(note)) for test, points, note in votes]
+        if self._database.name == "spark" and len(terms) > _LONGEST_SPARK_SUM:
+            lines = "".join(f"  {term},  {note}\n" for term, note in terms)
+            return f"AGGREGATE(ARRAY(\n{lines}  0\n), {number(start)}, (total, points) -> total + points)"
+        return self.total([number(start), *(f"{term}  {note}" for term, note in terms)])
 
     def first(self, tests: Sequence[tuple[str, str]], otherwise: str) -> str:
         lines = [f"  WHEN {test} THEN {n}  {self.comment(note)}" for n, (test, note) in enumerate(tests, 1)]
