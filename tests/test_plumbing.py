@@ -107,6 +107,13 @@ def test_a_fork_after_a_fit(monkeypatch):
         assert pool.apply_async(fingerprint, [0]).get(60) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_that_polars_would_hang_in_is_refused():
+    rs.read_table(twins.THYROID)
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(rs.RulesureError, match="spawn"):
+        pool.apply_async(rs.read_table, [twins.THYROID]).get(60)
+
+
 def test_a_kernel_compiles_with_a_notice_where_no_folder_is_writable(monkeypatch, capsys):
     def refuse(_):
         raise PermissionError

@@ -69,7 +69,7 @@ def test_scores_amounts_groups_and_ignored_columns(command, save):
         ([], "--target"),
         (["--target", "y", "--errors"], "--target"),
         (["--target", "truth"], "no column 'truth'"),
-        (["--target", "y", "--exclude", "ID"], "did you mean 'id'"),
+        (["--target", "y", "--exclude", "idd"], "did you mean 'id'"),
         (["--target", "y"], "column 'id' mostly holds"),
         (["--errors"], "column 'id' holds 11"),
         (["--target", "y", "--exclude", "id"], "column 'gaps' has missing"),

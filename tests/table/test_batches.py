@@ -76,7 +76,8 @@ def model_of(**columns):
 def typed(model, path, **options):
     file = TableFile(path, Reading(**options))
     return pl.concat(
-        [typed_for(model, file, b.cells, first_row=b.first_row) for b in file.batches()], how="vertical_relaxed"
+        [typed_for(model, file, b.cells, range(b.first_row, b.first_row + b.cells.height)) for b in file.batches()],
+        how="vertical_relaxed",
     )
 
 

@@ -153,6 +153,27 @@ def test_rows_with_no_label_or_no_weight_are_left_out_and_a_class_that_the_sampl
     ]
 
 
+@pytest.mark.filterwarnings("ignore::rulesure.errors.Notice")
+@pytest.mark.parametrize("max_rows", [1000, None])
+def test_names_and_labels_in_another_case_and_a_forced_type(table, saved, max_rows):
+    whole = table(4000).with_columns(rank=pl.col("debt").rank("ordinal")).drop("debt")
+    sloppy = whole.with_columns(
+        whole["status"].clone().scatter(range(0, 4000, 7), whole["status"][::7].str.to_uppercase())
+    )
+    clean, typed = (
+        rs.RuleMiner().fit_file(saved(rows, suffix="csv", name=name), name, max_rows=max_rows, types={"Rank": "number"})
+        for rows, name in ((whole, "status"), (sloppy, "Status "))
+    )
+    assert (clean.model_.rules, clean.certificate_) == (typed.model_.rules, typed.certificate_)
+    assert "rank" in str(clean.model_.rules)
+
+
+def test_a_short_batch_may_hold_nearly_as_many_classes_as_rows():
+    X, y = np.arange(3000)[:, None] % 100 / 2, np.arange(3000) % 100
+    model = rs.RuleVotingClassifier(max_conditions=5).fit(X, y).model_
+    assert rs.certify(model, X[:60], y[:60]).n_rows == 60
+
+
 def test_a_model_knows_its_long_table_in_any_order_or_format(table, saved):
     whole = table(6000)
     model = rs.CertifiedClassifier().fit_file(saved(whole), "status", max_rows=1000).model_
@@ -175,9 +196,10 @@ def test_copies_in_a_long_table_are_refused_and_equal_rows_are_not(table, saved)
     assert miner.fit_file(coarse, "status", max_rows=1000).certificate_.n_rows == 2000
 
 
-def test_a_stray_cell_outside_the_sample_is_named_by_its_row(table, saved):
+@pytest.mark.parametrize("rank", [0, -1])
+def test_a_stray_cell_in_or_outside_the_sample_is_named_by_its_row(table, saved, rank):
     whole = table(6000)
-    row = int(keys_of(whole).row.argmax())
+    row = int(keys_of(whole).row.argsort()[rank])
     path = saved(whole.with_columns(whole["debt"].cast(pl.String).scatter(row, "oops")), 1, "csv")
     with pytest.raises(rs.RulesureError, match=f"'debt'.*row {row + 1:,} holds 'oops'"):
         rs.CertifiedClassifier().fit_file(path, "status", max_rows=1000)

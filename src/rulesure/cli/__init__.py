@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from rulesure.cli import bound, check, fit, mine, predict, select, show
+from rulesure.cli import audit, bound, check, export, fit, mine, predict, select, show
 from rulesure.errors import Notice, RulesureError
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in fit.fit, mine.mine, predict.predict, check.check, show.show, select.select:
+for command in fit.fit, mine.mine, audit.audit, predict.predict, check.check, show.show, export.export, select.select:
     app.command()(command)
 app.add_typer(bound.app, name="bound")
 
@@ -38,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
         warnings.simplefilter("default", Notice)
         warnings.showwarning = lambda message, *_, **__: _tell("notice", message)
         try:
-            return app(list(arguments) or ["--help"], prog_name="rulesure", standalone_mode=False) or 0
+            return app(list(arguments) or ["--help"], prog_name="rulesure", obj=arguments, standalone_mode=False) or 0
         except typer.TyperException as error:
             _tell("error", error.format_message())
         except RulesureError as error:

@@ -5,6 +5,7 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
+from rulesure.cli.reporting import write_page
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -14,6 +15,7 @@ DECAYED = 3
 
 @with_reading
 def check(
+    context: typer.Context,
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or a text file of your own rules.")],
     table: options.TablePath,
     target: Annotated[
@@ -34,12 +36,12 @@ def check(
     next_rows: options.Next = None,
     max_rows: options.MaxRows = None,
     seed: options.Seed = 0,
+    report: options.Report = None,
     as_json: options.Json = False,
     *,
     reading: "Reading",
 ) -> None:
     """Certify rules on newly labelled rows; exit with 3 on decay."""
-    from rulesure._atomic import check_output
     from rulesure.cli.inputs import open_table
     from rulesure.report.models import write_check
     from rulesure.report.terminal import tell
@@ -48,8 +50,10 @@ def check(
     from rulesure.trust.decay import comparable, find_decay
     from rulesure.trust.files.recheck import recheck
 
-    check_output(output, model)
-    rules, file = load(model) if (text := read_rules(model)) is None else text, open_table(table, reading, output)
+    rules, file = (
+        load(model) if (text := read_rules(model)) is None else text,
+        open_table(table, reading, output, report, model=model),
+    )
     checked = recheck(rules, file, target, group, time, confidence, max_rows, seed, target_class)
     stored, old, certificate = checked.model, checked.model.certificate, checked.certificate
     decay = find_decay(stored, certificate) if old is not None and comparable(old, certificate) else None
@@ -61,4 +65,8 @@ def check(
         ):
             tell(f"notice: {output} has lower limits than {model}, so later checks of it will notice less decay")
     write_check(renewed, old, decay, as_json=as_json, next_rows=next_rows)
+    if report is not None:
+        write_page(
+            context, renewed, table, (checked.n_rows, len(file.names)), stored=old, decay=decay, next_rows=next_rows
+        )
     raise typer.Exit(DECAYED if decay else 0)

@@ -5,6 +5,7 @@ import typer
 import rulesure
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
+from rulesure.cli.reporting import write_page
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -14,6 +15,7 @@ _LEARNERS = {"vote": "RuleVotingClassifier", "list": "RuleListClassifier", "tree
 
 @with_reading
 def fit(
+    context: typer.Context,
     table: options.TablePath,
     target: options.Target,
     output: options.SaveModel = None,
@@ -40,6 +42,7 @@ def fit(
     max_rows: options.MaxRows = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
+    report: options.Report = None,
     as_json: options.Json = False,
     *,
     reading: "Reading",
@@ -48,7 +51,7 @@ def fit(
     from rulesure.cli.inputs import compile_notice, open_table
     from rulesure.report.models import write_model
 
-    file = open_table(table, reading, output)
+    file = open_table(table, reading, output, report)
 
     learner = getattr(rulesure, _LEARNERS[kind])(
         max_conditions=max_conditions,
@@ -75,3 +78,5 @@ def fit(
     if output is not None:
         model.save(output)
     write_model(model, as_json=as_json, notices=False)
+    if report is not None:
+        write_page(context, certified, table, (certified.n_rows_, len(file.names)))

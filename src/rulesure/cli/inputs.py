@@ -8,22 +8,25 @@ from typing import Any
 import polars as pl
 
 from rulesure._atomic import check_output
+from rulesure.errors import RulesureError
 from rulesure.table.files import Reading, TableFile
 from rulesure.trust.files.labelled import LabelledFile, Roles
 
 
-def open_table(path: Path, reading: Reading, *outputs: Path | None) -> TableFile:
-    """The table, once it is clear that the outputs can be written, and will replace neither it nor each other."""
-    file = TableFile(path, reading)
+def open_table(path: Path, reading: Reading, *outputs: Path | None, model: Path | None = None) -> TableFile:
+    """The table, once it is clear that the outputs can be written, and will replace no input, nor each other."""
+    file, written = TableFile(path, reading), [output.expanduser().resolve() for output in outputs if output]
     for output in outputs:
-        check_output(output, *file.paths)
+        check_output(output, model, *file.paths)
+    if len(set(written)) < len(written):
+        raise RulesureError("--output and --report name the same file")
     return file
 
 
 def read_training(path: Path, target: str, unused: list[str], *, many_classes: bool) -> tuple[pl.DataFrame, Any]:
     """A file to learn from. No rule will read the `unused` columns, so a stray cell in them is no error."""
     file = TableFile(path)
-    table = LabelledFile(file, Roles.among(file.names, target), max_rows=None, seed=0)
+    table = LabelledFile(file, Roles.among(file, target), max_rows=None, seed=0)
     return table.read(unused, many_classes=many_classes)
 
 

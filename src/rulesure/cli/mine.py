@@ -4,6 +4,7 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
+from rulesure.cli.reporting import write_page
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 @with_reading
 def mine(
+    context: typer.Context,
     table: options.TablePath,
     target: options.Target,
     target_class: Annotated[
@@ -35,6 +37,7 @@ def mine(
     max_rows: options.MaxRows = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
+    report: options.Report = None,
     as_json: options.Json = False,
     *,
     reading: "Reading",
@@ -43,7 +46,7 @@ def mine(
     from rulesure.cli.inputs import compile_notice, open_table
     from rulesure.report.models import write_model
 
-    file = open_table(table, reading, output)
+    file = open_table(table, reading, output, report)
 
     from rulesure import RuleMiner
 
@@ -67,3 +70,5 @@ def mine(
     if output is not None:
         model.save(output)
     write_model(model, as_json=as_json, notices=False, next_rows=next_rows)
+    if report is not None:
+        write_page(context, miner, table, (miner.n_rows_, len(file.names)), next_rows=next_rows)

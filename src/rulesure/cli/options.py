@@ -18,6 +18,7 @@ TablePath = Annotated[
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.", show_default=False)]
 Target = Annotated[str, typer.Option("--target", "-t", metavar="COLUMN", help="The column that holds the class.")]
 SaveModel = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the model as JSON.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as one HTML page.")]
 Holdout = Annotated[float, typer.Option(help="The share of the rows that is kept for testing.")]
 Confidence = Annotated[float, typer.Option(help="That all the guarantees hold at once.")]
 Group = Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share a value here are not independent.")]

@@ -1,16 +1,23 @@
 """`rulesure select`: how much picking the best of many models overfits."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rulesure.cli.options import Jobs, Json, Seed
+from rulesure.cli.options import Jobs, Json, Report, Seed
+from rulesure.cli.reading import with_reading
+from rulesure.cli.reporting import write_page
 from rulesure.errors import RulesureError
 
+if TYPE_CHECKING:
+    from rulesure.table.files import Reading
 
+
+@with_reading
 def select(
-    predictions: Annotated[
+    context: typer.Context,
+    table_path: Annotated[
         Path, typer.Argument(metavar="PREDICTIONS", help="A table with one column of predictions for each model.")
     ],
     target: Annotated[str | None, typer.Option(metavar="COL", help="The column of true answers.")] = None,
@@ -34,7 +41,10 @@ def select(
     top: Annotated[int, typer.Option(min=0, help="Models to list; JSON has all.")] = 10,
     seed: Seed = 0,
     jobs: Jobs = -1,
-    json: Json = False,
+    report: Report = None,
+    as_json: Json = False,
+    *,
+    reading: "Reading",
 ) -> None:
     """Measure how much picking the best of many models overfits.
 
@@ -47,13 +57,16 @@ def select(
 
     import polars as pl
 
+    from rulesure.cli.inputs import open_table
     from rulesure.report import selection, terminal
-    from rulesure.table import as_column, find_column, read_table
+    from rulesure.table import as_column
     from rulesure.table.identifiers import is_identifier
     from rulesure.validation import selection_cv
 
-    table = read_table(predictions)
-    others = {find_column(table.columns, name) for name in [target, group, *(exclude or [])] if name is not None}
+    file = open_table(table_path, reading, report)
+    target, group = target and file.name(target), group and file.name(group)
+    others = {target, group, *map(file.name, exclude or ())}
+    table = file.read(allow_text=[name for name in others if name and name != target])
     for column in table:
         if column.name not in others and tolerance is None and is_identifier(as_column(column.name, column)):
             raise RulesureError(f"column {column.name!r} looks like an identifier, not a model; pass it to --exclude")
@@ -70,7 +83,9 @@ def select(
         n_jobs=jobs,
     )
     summary = result.summary(eps)
-    if json:
+    if as_json:
         terminal.write_json(summary)
     else:
         terminal.write(*selection.describe(summary, top=top))
+    if report is not None:
+        write_page(context, result, table_path, table.shape, eps=eps, top=top)

@@ -25,7 +25,7 @@ def typed_batches(
     """The cells as they stand, and as the model reads them. Many classes make for short batches."""
     step = _BATCH_SCORES // len(model.classes)
     for cells, first_row, _ in watched(title, file.batches(columns if model.named_columns else None)):
-        typed = typed_for(model, file, cells, target=target, first_row=first_row)
+        typed = typed_for(model, file, cells, range(first_row, first_row + cells.height), target=target)
         for start in range(0, max(1, cells.height), step):
             yield cells.slice(start, step), typed.slice(start, step)
 

@@ -13,19 +13,21 @@ from rulesure.rules.model import RuleModel
 from rulesure.rules.syntax import MAX_TEXT
 from rulesure.table import Kind, Value
 from rulesure.table.cells import as_known, unify_labels
+from rulesure.table.cells.complaints import Rows
 from rulesure.table.files import TableFile, frame_of
 from rulesure.table.table import match_columns
 
 
 def typed_for(
-    model: RuleModel, file: TableFile, cells: pl.DataFrame, *, target: str | None = None, first_row: int = 0
+    model: RuleModel, file: TableFile, cells: pl.DataFrame, rows: Rows, *, target: str | None = None
 ) -> pl.DataFrame:
     """A batch of the file, with the columns that the rules read parsed as the model knows them, never guessed afresh.
 
     Those columns get the model's names, if the file has them in another letter case. With a `target`, the labels are
     spelled as the model's classes, and the other columns are typed too, so that the model can recognise its own table.
+    `rows` are the cells' positions in the file.
     """
-    columns, rows = {column.name: column for column in cells}, range(first_row, first_row + cells.height)
+    columns = {column.name: column for column in cells}
     target = None if target is None else file.name(target)
     listed: dict[str, list[Value]] = defaultdict(list)
     for rule in model.rules:
@@ -70,7 +72,7 @@ class _Known(NamedTuple):
 
 
 def _parsed(
-    file: TableFile, columns: Mapping[str, pl.Series], known: Mapping[str, _Known], rows: range
+    file: TableFile, columns: Mapping[str, pl.Series], known: Mapping[str, _Known], rows: Rows
 ) -> dict[str, pl.Series]:
     """The columns of text, as the model knows them. The categories of a typed format stay as they are."""
     texts = {name: column.alias("") for name, column in columns.items() if column.dtype == pl.String}

@@ -40,8 +40,11 @@ class Labels:
         return replace(self, classes=self.classes[present], codes=(np.cumsum(present, dtype=np.int16) - 1)[self.codes])
 
 
-def as_labels(y: Any) -> Labels:
-    """Any one-dimensional data as labels. Missing labels and continuous targets are refused."""
+def as_labels(y: Any, *, n_known: int = 0) -> Labels:
+    """Any one-dimensional data as labels. Missing labels and continuous targets are refused.
+
+    Up to `n_known` classes are no sign of a continuous target, however few the rows.
+    """
     if isinstance(y, Labels):
         return y
     name = getattr(y, "name", None) or None
@@ -53,7 +56,7 @@ def as_labels(y: Any) -> Labels:
         classes, codes = _factorise(y)
     else:
         classes, codes = _classes_of(as_column("y", y), title)
-    if len(classes) > MAX_CLASSES or (len(codes) > 50 and len(classes) > 0.9 * len(codes)):
+    if len(classes) > MAX_CLASSES or (len(codes) > 50 and len(classes) > max(n_known, 0.9 * len(codes))):
         raise RulesureError(
             f"{title} has {len(classes):,} different values in {len(codes):,} rows, so it looks continuous or like an "
             f"identifier; rules predict classes (at most {MAX_CLASSES:,})"

@@ -10,6 +10,7 @@ from rulesure.errors import Notice
 from rulesure.learners.base import RuleClassifier
 from rulesure.rules import Certificate, RuleModel
 from rulesure.table.column import TIME_UNITS
+from rulesure.table.identifiers import vouching_for
 from rulesure.trust.rows import Division, divide
 
 if TYPE_CHECKING:
@@ -52,13 +53,14 @@ class Certifier(RuleClassifier):
 
         holdout, seed = self._holdout(timed=time is not None), check_seed(self.random_state)
         file = path if isinstance(path, TableFile) else TableFile(path, Reading(**reading))
-        roles = Roles.among(file.names, target, weight, groups, time)
+        roles = Roles.among(file, target, weight, groups, time)
         excluded = [self.exclude] if isinstance(self.exclude, str) else list(self.exclude)
         table = LabelledFile(file, roles, max_rows=max_rows, seed=seed, holdout=holdout)
         # No rule will read these columns, so a stray cell in them is no error.
         X, y = table.read([*excluded, *filter(None, [roles.groups])], many_classes=many_classes)
         excluded += filter(None, [roles.weight])
         given = self._read(X, y, read_weights(X, roles.weight), groups=roles.groups, time=roles.time, exclude=excluded)
+        given.table = vouching_for(given.table, file.reading.types)
         return self._conclude(
             divide_long(table, given, holdout) if table.is_long else divide(given, holdout, seed), seed
         )

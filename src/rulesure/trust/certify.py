@@ -12,7 +12,7 @@ from rulesure.rules import Certificate, RuleModel
 from rulesure.rules.source import Imprint, Source
 from rulesure.table import Table, as_table
 from rulesure.table.examples import Examples, as_examples
-from rulesure.table.labels import Labels, find_class
+from rulesure.table.labels import Labels, as_labels, find_class
 from rulesure.trust.copies import collapse_copies
 from rulesure.trust.figures import measure
 from rulesure.trust.rows import as_evidence, is_later
@@ -46,8 +46,7 @@ def new_rows(model: RuleModel, X: Any, y: Any, groups: Any, time: Any) -> Exampl
     """The rows under the model's column names and class codes, unless the model has used them already."""
     table = named_as_model(model, as_table(X))
     groups, time = sides_of(model, table.names, groups, time)
-    examples = as_examples(table, y, groups=groups, time=time)
-    examples.labels = in_classes_of(model, examples.labels)
+    examples = as_examples(table, in_classes_of(model, y), groups=groups, time=time)
     if model.source is not None:
         imprint = Imprint(model.source, examples.table, [column.name for column in model.used_columns])
         imprint.add(examples)
@@ -78,8 +77,8 @@ def refuse_known(imprint: Imprint) -> None:
         raise RulesureError("these are the rows that the model was made from or certified on; use new rows")
 
 
-def in_classes_of(model: RuleModel, labels: Labels) -> Labels:
-    labels = labels.without_absent_classes()
+def in_classes_of(model: RuleModel, y: Any) -> Labels:
+    labels = as_labels(y, n_known=len(model.classes)).without_absent_classes()
     positions = np.array([find_class(model.classes, label) for label in labels.classes.tolist()], np.int16)
     return Labels(model.class_array(), positions[labels.codes], labels.name)
 

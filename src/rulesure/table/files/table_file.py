@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ class TableFile:
     """A file, a folder or a glob, laid out once. Its rows can then be read any number of times, in constant memory."""
 
     def __init__(self, path: str | os.PathLike[str], reading: Reading | None = None) -> None:
+        _refuse_after_fork()
         reading, files = reading or Reading(), find_files(Path(path).expanduser())
         self.paths, self._parts = list(files), []
         for file in files:
@@ -86,6 +87,12 @@ class TableFile:
     def cells(self, columns: Iterable[str] | None = None) -> pl.DataFrame:
         """All the batches, joined."""
         return pl.concat([batch.cells for batch in self.batches(columns)])
+
+    def read(self, allow_text: bool | str | Collection[str] = ()) -> pl.DataFrame:
+        """The whole table with its types, and without its empty rows."""
+        cells = self.cells()
+        table = self.infer(cells, allow_text)
+        return table if self.is_typed or table.width < 2 else _without_empty_rows(table, cells)
 
     def infer(
         self, cells: pl.DataFrame, allow_text: bool | str | Collection[str] = (), *, rows: Rows | None = None
@@ -166,6 +173,20 @@ class TableFile:
         return Path(copy.name)
 
 
+@cache
+def _first_reader() -> int:
+    return os.getpid()
+
+
+def _refuse_after_fork() -> None:
+    """Polars' threads do not survive a fork, and it would wait for them forever."""
+    if _first_reader() != os.getpid():
+        raise RulesureError(
+            "a forked process cannot read files once its parent has; read the table before the fork, or start "
+            "processes with multiprocessing.get_context('spawn')"
+        )
+
+
 def read_table(
     path: str | os.PathLike[str], *, allow_text: bool | str | Collection[str] = (), **options: Any
 ) -> pl.DataFrame:
@@ -184,10 +205,7 @@ def read_table(
     missing: more words for a missing number or date, such as ['-', 'unknown'].
     types: 'number', 'text', 'date' or 'boolean' by column, such as {'zip': 'text'}.
     """
-    file = TableFile(path, Reading(**options))
-    cells = file.cells()
-    table = file.infer(cells, allow_text)
-    return table if file.is_typed or table.width < 2 else _without_empty_rows(table, cells)
+    return TableFile(path, Reading(**options)).read(allow_text)
 
 
 def _without_empty_rows(table: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from rulesure._arguments import whole_number
 from rulesure._progress import watched
 from rulesure._text import plural
 from rulesure.errors import Notice, RulesureError
-from rulesure.table import find_column
+from rulesure.table.cells.complaints import Rows
 from rulesure.table.files import TableFile, frame_of
 from rulesure.table.labels import MAX_CLASSES, as_labels
 from rulesure.trust.files.census import Census
@@ -38,9 +38,9 @@ class Roles:
     time: str | None = None
 
     @classmethod
-    def among(cls, columns: list[str], target: str, *others: str | None) -> "Roles":
+    def among(cls, file: TableFile, target: str, *others: str | None) -> "Roles":
         """The roles as somebody typed them, or an error that offers the nearest names."""
-        roles = cls(find_column(columns, target), *(name and find_column(columns, name) for name in others))
+        roles = cls(file.name(target), *(name and file.name(name) for name in others))
         if roles.target in roles.names[1:]:
             raise RulesureError(f"the target {roles.target!r} cannot also be the weight, the group or the time")
         return roles
@@ -50,8 +50,21 @@ class Roles:
         return [name for name in (self.target, self.weight, self.groups, self.time) if name is not None]
 
 
+class _Kept(NamedTuple):
+    cells: pl.DataFrame
+    keys: np.ndarray
+    rows: np.ndarray
+
+    def below(self, threshold: float) -> "_Kept":
+        mask = self.keys < threshold
+        return _Kept(self.cells.filter(mask), self.keys[mask], self.rows[mask])
+
+
 class LabelledFile:
-    """`cells` is the whole table or, if it `is_long`, the rows whose `Keys.total` is below `threshold`."""
+    """`cells` is the whole table or, if it `is_long`, the rows whose `Keys.total` is below `threshold`.
+
+    `rows` are their positions in the file.
+    """
 
     def __init__(self, file: TableFile, roles: Roles, *, max_rows: int | None, seed: int, holdout: float = 0) -> None:
         """At least the share `holdout` of the rows, or groups, stays out of a sample."""
@@ -67,11 +80,11 @@ class LabelledFile:
             if sum(map(len, first)) > max_rows:
                 census = None if roles.groups else Census(file, first[0])  # a group counts once, copies and all
                 self.threshold = 1 - holdout if holdout or roles.groups is None else 2.0
-                self.cells = self._sample(chain(_drained(first), frames), max_rows, census)
+                self.cells, self.rows = self._sample(chain(_drained(first), frames), max_rows, census)
                 self.notices = [] if census is None else census.notices(self.n_rows)
                 return
         self.cells = pl.concat(first)
-        self.n_rows = self.cells.height
+        self.n_rows, self.rows = self.cells.height, range(self.cells.height)
 
     @property
     def is_long(self) -> bool:
@@ -80,35 +93,31 @@ class LabelledFile:
     def read(self, allow_text: bool | Collection[str], *, many_classes: bool = True) -> tuple[pl.DataFrame, Any]:
         """The features and labels in `cells`, typed by what they hold. The labels know every class in the file."""
         target = self.roles.target
-        features = self.file.infer(frame_of(column for column in self.cells if column.name != target), allow_text)
-        labels = self.file.infer(pl.concat([self.cells.get_column(target), *self._all_labels]).to_frame(), True)
-        features, y = with_labels(features, labels.to_series(), tell=not self.is_long)
+        others = frame_of(column for column in self.cells if column.name != target)
+        labels = self.file.labels(pl.concat([self.cells.get_column(target), *self._all_labels]))
+        features, y = with_labels(self.file.infer(others, allow_text, rows=self.rows), labels, tell=not self.is_long)
         if not many_classes:
             _refuse_amounts(y)
         return features, as_labels(y)[: features.height] if self.is_long else y
 
-    def _sample(self, frames: Iterable[pl.DataFrame], size: int, census: Census | None) -> pl.DataFrame:
-        draw, kept = Draw(self.seed, self.roles.groups), list[tuple[pl.DataFrame, np.ndarray]]()
-
-        def below(cells: pl.DataFrame, keys: np.ndarray) -> tuple[pl.DataFrame, np.ndarray]:
-            mask = keys < self.threshold
-            return cells.filter(mask), keys[mask]
+    def _sample(self, frames: Iterable[pl.DataFrame], size: int, census: Census | None) -> tuple[pl.DataFrame, Rows]:
+        draw, kept = Draw(self.seed, self.roles.groups), list[_Kept]()
 
         def trim(allowed: float) -> None:
-            if sum(len(keys) for _, keys in kept) > allowed:
-                self.threshold = float(np.partition(np.concatenate([keys for _, keys in kept]), size)[size])
+            if sum(len(part.keys) for part in kept) > allowed:
+                self.threshold = float(np.partition(np.concatenate([part.keys for part in kept]), size)[size])
                 for position, part in enumerate(kept):
-                    kept[position] = below(*part)
+                    kept[position] = part.below(self.threshold)
 
         for cells in frames:
-            self.n_rows += cells.height
+            rows, self.n_rows = self.n_rows + np.arange(cells.height), self.n_rows + cells.height
             self._note_labels(cells.get_column(self.roles.target))
             if census is not None:
                 census.add(cells)
-            kept.append(below(cells, draw(cells).total))
+            kept.append(_Kept(cells, draw(cells).total, rows).below(self.threshold))
             trim(_SLACK * size)
         trim(size)
-        return pl.concat([cells for cells, _ in kept], rechunk=True)
+        return pl.concat([part.cells for part in kept], rechunk=True), np.concatenate([part.rows for part in kept])
 
     def _note_labels(self, labels: pl.Series) -> None:
         met = pl.concat([*self._all_labels, labels.alias("").unique()]).alias("").unique().sort()

@@ -62,13 +62,13 @@ def recheck(
     if target is None:
         who = "rules written as text do" if isinstance(rules, str) else "the model does"
         raise RulesureError(f"{who} not know the target's name; give --target, the column that holds the class")
-    roles = Roles.among(file.names, target, None, groups, time)
+    roles = Roles.among(file, target, None, groups, time)
     table = LabelledFile(file, roles, max_rows=max_rows, seed=seed)
     if isinstance(rules, str):
         X, y = table.read(allow_text=True)  # a stray cell is an error only once a rule needs its column
         model = parse_rules(rules, X, y, target_class=target_class)
     else:
-        model, typed = rules, typed_for(rules, file, table.cells, target=roles.target)
+        model, typed = rules, typed_for(rules, file, table.cells, table.rows, target=roles.target)
         features = frame_of(column for column in typed if column.name != roles.target)
         X, y = with_labels(features, typed.get_column(roles.target), tell=not table.is_long)
     rows = new_rows(model, X, y, roles.groups, roles.time)
