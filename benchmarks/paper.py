@@ -1,4 +1,4 @@
-"""The experiment of Vorontsov and Ivakhnenko, "On the overestimation of the growth function in rule search".
+"""The experiment of Vorontsov and Ivakhnenko on the growth function of a rule search.
 
 Run: python benchmarks/paper.py FOLDER [--figure FILE.png] [--splits N] [--vote-splits N]
 

@@ -40,8 +40,10 @@ def minority(class_counts: np.ndarray, target: int | None) -> int:
 def default_effort(
     n_rows: int, n_columns: int, n_bins: int, n_classes: int, shape: Shape, n_shuffles: int | None
 ) -> Effort:
+    """`n_bins` is over all columns, and `n_shuffles` is the user's choice, if any."""
     nodes = 1 + shape.width * (shape.max_length - 0.5)
-    affordable = _BUDGET / (n_classes * nodes * (n_rows * (n_columns + 10) / 15 + 15 * n_bins + 100 * n_columns))
+    filling, scanning = n_rows * (n_columns + 10) / 15, 15 * n_bins + 100 * n_columns  # the work for one node
+    affordable = _BUDGET / (n_classes * nodes * (filling + scanning))  # splits
     n_splits = next((n for n in (1000, 500, 200, 100, 50, 20) if n <= affordable), 10)
     if n_shuffles is None:
         n_shuffles = next((n for n in (99, 39) if n <= affordable), 19)

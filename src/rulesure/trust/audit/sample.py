@@ -47,9 +47,8 @@ def draw_sample(
     if len(rows) < 2:
         raise RulesureError(f"an audit halves the table, which has only one {'group' if n_groups else 'row'}")
     if max_rows is None:
-        max_rows = default_rows(
-            np.bincount(examples.labels.codes[rows], minlength=n_classes), len(bins.nominal), target
-        )
+        counts = np.bincount(examples.labels.codes[rows], minlength=n_classes)
+        max_rows = default_rows(counts, len(bins.nominal), target)
     if len(rows) > max_rows:
         rows = np.sort(random.choice(rows, max_rows, replace=False))
     labels = examples.labels.codes[rows]

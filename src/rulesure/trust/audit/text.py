@@ -68,7 +68,7 @@ def _setting(audit: Audit) -> list[str]:
 def _precision(audit: Audit) -> list[str]:
     def row(title: str, figures: Figures) -> list[str]:
         error = figures.test_precision_error
-        spread = "" if math.isnan(error) or not error else f"± {error:.{1 if error >= 0.001 else 2}%}"
+        spread = "" if math.isnan(error) or not error else f"± {error:.{1 if error >= 0.00095 else 2}%}"
         rates = map(_share, (figures.base_rate, figures.train_precision, figures.test_precision))
         return [title, *rates, spread, _points(figures.overstatement), _share(figures.test_coverage)]
 
