@@ -82,6 +82,27 @@ def vote_probabilities(model, fires):
     return softmax(model.bias + fires @ votes.reshape(len(model.rules), len(model.classes)), axis=1)
 
 
+def deciders(fires):
+    """For rows x rules, each row's first rule that fires, or the number of rules."""
+    return np.array([[*row, True].index(True) for row in fires.tolist()], int)
+
+
+def first_match_probabilities(model, fires):
+    weights = np.array(model.class_weights or [1] * len(model.classes))
+    prior = weights * model.counts / (weights @ model.counts)
+    counts = [weights * own for own in (*(rule.counts for rule in model.rules), model.otherwise_counts)]
+    return np.array([(counts[rule] + prior) / (counts[rule].sum() + 1) for rule in deciders(fires)])
+
+
+def partition_loss(parts, labels, weights):
+    """The log loss, in nats, of answering each row with the class shares of its part."""
+    shares = [
+        weights[(parts == p) & (labels == c)].sum() / weights[parts == p].sum()
+        for p, c in zip(parts, labels, strict=True)
+    ]
+    return -weights @ np.log(shares)
+
+
 def sqlite_cover(rules, frame):
     """Rows x rules, from running each rule's text as a WHERE clause."""
     names = ", ".join('"' + name.replace('"', '""') + '"' for name in frame.columns)

@@ -14,7 +14,7 @@ from sklearn.base import clone
 
 import rulesure as rs
 
-LEARNERS = [rs.RuleVotingClassifier]
+LEARNERS = [rs.RuleVotingClassifier, rs.RuleListClassifier, rs.RuleTreeClassifier]
 
 
 @pytest.fixture(params=LEARNERS)
@@ -58,7 +58,8 @@ def test_one_perfect_rule(learner, below):
     X = pl.DataFrame({"x": range(10)})
     y = (np.arange(10) < 5) == below
     fitted = learner().fit(X, y)
-    assert texts(fitted) in (["x <= 4"], ["x > 4"])
+    tree = fitted.model_.kind == "tree"
+    assert texts(fitted) in ([["x <= 4", "(x > 4 OR x IS NULL)"]] if tree else [["x <= 4"], ["x > 4"]])
     assert (fitted.predict(X) == y).all()
     assert_text_and_sql_agree(fitted, X)
 
@@ -118,8 +119,9 @@ def test_a_class_of_weight_zero_is_as_if_absent(learner):
 def test_limits_hold(learner, budget):
     X = np.random.default_rng(0).random((2000, 5)) < 0.6
     model = learner(max_rule_length=2, max_conditions=budget).fit(X, X[:, :3].all(axis=1)).model_
-    assert 0 < model.n_conditions <= budget
-    assert max(len(rule.columns) for rule in model.rules) <= 2
+    assert model.n_conditions <= budget
+    assert model.rules or (model.kind, budget) == ("tree", 1)  # a split makes two leaves
+    assert all(len(rule.columns) <= 2 for rule in model.rules)
 
 
 EDGES = {
@@ -155,7 +157,10 @@ def test_a_clean_rule_is_printed_once(learner, seed):
     X = np.random.default_rng(seed).integers(0, 2, (200 * (seed + 1), 3))
     fitted = learner().fit(X, X[:, 0] & (X[:, 1] | seed % 2))
     covers = fitted.model_.cover(X).T
-    assert len({tuple(fires ^ fires[0]) for fires in covers}) == len(covers), texts(fitted)
+    if fitted.model_.kind == "tree":
+        assert len(covers) == 3 - seed % 2
+    else:
+        assert len({tuple(fires ^ fires[0]) for fires in covers}) == len(covers), texts(fitted)
 
 
 def test_the_first_of_two_identical_columns_is_used(learner):
@@ -204,12 +209,14 @@ def test_names_are_only_labels(learner, name, tmp_path):
     assert rs.load(tmp_path / "model.json") == fitted.model_
 
 
-def test_the_hash_seed_changes_nothing(learner):
-    script = f"import twins, rulesure; print(rulesure.{learner.__name__}().fit(*twins.loans()).model_.fingerprint)"
+def test_the_hash_seed_changes_nothing():
+    names = [learner.__name__ for learner in LEARNERS]
+    script = "import twins, rulesure as rs"
+    script += "".join(f"; print(rs.{name}().fit(*twins.loans()).model_.fingerprint)" for name in names)
     seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.strip() == learner().fit(*twins.loans()).model_.fingerprint
+    assert printed.split() == [learner().fit(*twins.loans()).model_.fingerprint for learner in LEARNERS]
 
 
 def test_threads_index_and_row_order_change_nothing(learner):
@@ -262,6 +269,16 @@ def test_printed_rules_read_back_and_have_their_counts(learner, seed):
     model = fitted.model_
     assert model.with_rules(model.to_text()) == model
     assert_text_and_sql_agree(fitted, X)
-    if model.kind == "vote":
-        counts = model.cover(X).T.astype(int) @ (y[:, None] == fitted.classes_)
-        assert [list(rule.counts) for rule in model.rules] == counts.tolist()
+    counts = model.decides(X).T.astype(int) @ (y[:, None] == fitted.classes_)
+    assert [list(rule.counts) for rule in model.rules] == counts.tolist()
+
+
+@pytest.mark.parametrize("learner", LEARNERS[1:])
+@pytest.mark.parametrize("budget", [0, 2, 5, 12])
+def test_at_its_size_limit_a_model_has_a_default_with_the_rows_left_to_it(learner, budget):
+    X, y = twins.loans()
+    model = learner(max_conditions=budget).fit(X, y).model_
+    left = y[~model.cover(X).any(axis=1)]
+    assert model.otherwise_counts == ((left == "bad").sum(), (left == "good").sum())
+    assert tuple(np.sum([*(rule.counts for rule in model.rules), model.otherwise_counts], axis=0)) == model.counts
+    assert set(model.predict(X)[~model.cover(X).any(axis=1)]) <= {model.otherwise}

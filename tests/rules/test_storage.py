@@ -41,6 +41,19 @@ def test_a_model_saved_by_the_first_version_still_opens():
     assert "the error is at most" in str(model)
 
 
+@pytest.mark.parametrize(("kind", "heading"), [("list", "ELSE IF"), ("tree", "|   ")])
+def test_a_list_or_tree_saved_by_the_first_version_still_opens(kind, heading):
+    model = rs.load(Path(__file__).with_name(f"{kind}_version_1.json"))
+    rows = pl.DataFrame({"TSH": [40, 1, None], "FTI": [20, 110, None]})
+    assert (model.kind, model.predict(rows).tolist()) == (kind, ["hypothyroid", "negative", "negative"])
+    expected = twins.first_match_probabilities(model, twins.cover(model.rules, rows))
+    assert model.predict_proba(rows) == pytest.approx(expected)
+    assert 0 < model.certificate.error_high < 0.03
+    assert heading in str(model)
+    assert "the error is at most" in str(model)
+    assert model.with_rules(model.to_text()) == model
+
+
 def test_an_edit_drops_the_certificate(model):
     first, *others = model.rules
     assert model.replace(notices=("a note",)).certificate == model.with_rules(model.to_text()).certificate is not None

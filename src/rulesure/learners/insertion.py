@@ -40,15 +40,15 @@ class Inserter:
             self._random: np.random.Generator | None = np.random.default_rng(limits.seed)
         else:
             self._random, self._sums = None, np.empty((len(rows.labels), 2))
+        totals = self._list.counts[0]
+        self._labels = [c for c in np.argsort(totals.round(6), kind="stable").tolist() if totals[c]]  # the rarest first
         self._searched: dict[int, int] = {}  # by class, the number of changes to the list before its last search
         self._changes = self._pruned = 0
         self.stages: dict[int, tuple[list[np.ndarray], np.ndarray]] = {0: ([], self._list.counts)}
 
     def grow(self) -> Iterator[float]:
         """Add rules until a limit is reached or none is worth having, pausing before each search."""
-        totals = self._list.counts[0]
-        rarest_first = [label for label in np.argsort(totals.round(6), kind="stable").tolist() if totals[label]]
-        while self._room() and (labels := [c for c in rarest_first if self._searched.get(c) != self._changes]):
+        while self._room() and (labels := [c for c in self._labels if self._searched.get(c) != self._changes]):
             before = self._changes
             yield from self._sweep(labels)
             self.prune()
@@ -70,7 +70,10 @@ class Inserter:
             if offer is None or self._searched[label] < self._changes:
                 yield 1 - room / self._limits.max_terms
                 self._searched[label] = self._changes
-                if offer := self._find(label, room):
+                offer = self._find(label, room, anchored=False)
+                if offer is None and len(self._labels) > 2:  # with two classes it adds rules, but no accuracy
+                    offer = self._find(label, room, anchored=True)
+                if offer is not None:
                     heapq.heappush(queue, (-offer.worth, rank, label, offer))
             elif self._accept(offer):
                 heapq.heappush(queue, (priority, rank, label, None))
@@ -89,8 +92,8 @@ class Inserter:
             self._sample.insert(position, terms)
         self._bins, self._sums = self._bins._replace(codes=self._sample.rows.codes), np.empty((len(kept), 2))
 
-    def _find(self, label: int, room: int) -> Offer | None:
-        signal, mass = self._sample.seek(label, self._sums)
+    def _find(self, label: int, room: int, *, anchored: bool) -> Offer | None:
+        signal, mass = self._sample.seek(label, self._sums, anchored=anchored)
         if signal < LEAST_SIGNAL:
             return None
         goal, best = Goal(SQRT, signal, mass, 0.0, term_price=_LEAST_RISE), Offer(0.0, 0, np.empty(0))

@@ -33,9 +33,19 @@ class Listing:
         self._cover(terms)
         self._reassign(position, 1)
 
-    def seek(self, label: int, sums: np.ndarray) -> tuple[float, float]:
-        """Write each row's error in the probability of a class: as signal and mass if it is of it, else as mass."""
-        return _errors(self.owners, self.rows.labels, self.rows.weights, self.counts, label, sums)
+    def seek(self, label: int, sums: np.ndarray, *, anchored: bool) -> tuple[float, float]:
+        """Write what each row stands to gain from a rule for a class, as signal and mass, or to lose, as mass alone.
+
+        Both are its error in that class's probability. An `anchored` rule is to go just before the owner with the most
+        such error: earlier owners' rows then have nothing at stake, and later ones' the probability of their own class.
+        """
+        errors = self.counts[:, label] * (1 - self.counts[:, label] / self._totals)
+        anchor = int(errors.round(6).argmax()) if anchored else -1
+        _, labels, weights = self.rows
+        signal, against = _stakes(self.owners, labels, weights, self.counts, self._totals, label, anchor, sums)
+        if anchored and against > signal:  # against heavier odds, the best first term would cover next to nothing
+            sums[:, 1], against = sums[:, 0] + (sums[:, 1] - sums[:, 0]) * (signal / against), signal
+        return signal, signal + against
 
     def prune(self, price: float) -> bool:
         """Remove the rules and terms that gain less than their price, last first. Returns whether there were any."""
@@ -77,7 +87,7 @@ class Listing:
     def _reassign(self, position: int, shift: int) -> None:
         self.counts = np.zeros((len(self.rules) + 1, self._taken.shape[1]))
         _hand_over(self._mask, self.owners, self.rows.labels, self.rows.weights, position, shift, self.counts)
-        self.n_terms = sum(map(len, self.rules))
+        self.n_terms, self._totals = sum(map(len, self.rules)), self.counts.sum(axis=1) + 1e-300
 
 
 def last_best(gains: list[float]) -> int:
@@ -150,18 +160,24 @@ def _hand_over(
 
 
 @kernel
-def _errors(
-    owners: np.ndarray, labels: np.ndarray, weights: np.ndarray, counts: np.ndarray, label: int, sums: np.ndarray
+def _stakes(
+    owners: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    counts: np.ndarray,
+    totals: np.ndarray,
+    label: int,
+    anchor: int,
+    sums: np.ndarray,
 ) -> tuple[float, float]:
-    shares, signal, mass = np.empty(len(counts)), 0.0, 0.0
-    for owner in range(len(counts)):
-        total = 1e-300
-        for count in counts[owner]:
-            total += count
-        shares[owner] = counts[owner, label] / total
+    """See `Listing.seek`; an `anchor` of -1 is none. Returns the stakes of the class's rows, and of the others."""
+    signal = against = 0.0
     for row in range(len(owners)):
-        own = 1.0 * (labels[row] == label)
-        error = abs(own - shares[owners[row]]) * (weights[row] if len(weights) else 1.0)
-        sums[row, 0], sums[row, 1] = own * error, error
-        signal, mass = signal + own * error, mass + error
-    return signal, mass
+        owner, own = owners[row], labels[row] == label
+        stake = abs(own - counts[owner, label] / totals[owner])
+        if anchor >= 0 and owner != anchor:
+            stake = 0.0 if owner < anchor else stake if own else max(stake, counts[owner, labels[row]] / totals[owner])
+        stake *= weights[row] if len(weights) else 1.0
+        sums[row, 0], sums[row, 1] = stake * own, stake
+        signal, against = signal + sums[row, 0], against + (stake - sums[row, 0])
+    return signal, against

@@ -12,7 +12,7 @@ class _Frontier(NamedTuple):
 
     sizes: np.ndarray
     profits: np.ndarray
-    choices: np.ndarray  # for the others, a position in the product of the children's frontiers
+    choices: np.ndarray  # for the others, a position in each child's frontier
 
 
 class Subtrees:
@@ -32,19 +32,23 @@ class Subtrees:
             if position == 0:
                 leaves.append(node)
                 continue
-            first, second = node.children
-            left, right = divmod(self._frontiers[node].choices.item(position - 1), len(self._frontiers[second].sizes))
-            waiting += (second, right), (first, left)
+            waiting += reversed(list(zip(node.children, self._frontiers[node].choices[position - 1], strict=True)))
         return leaves
 
     def _frontier(self, node: Node, max_size: int) -> _Frontier:
         if not node.children:
-            return _Frontier(np.array([node.size]), np.zeros(1), np.empty(0, int))
+            return _Frontier(np.array([node.size]), np.zeros(1), np.empty((0, 2), np.int32))
         first, second = (self._frontiers[child] for child in node.children)
-        sizes = np.add.outer(first.sizes, second.sizes).ravel()
-        profits = (np.add.outer(first.profits, second.profits).ravel() + node.profit).round(6)
-        order = np.lexsort((-profits, sizes))
-        order = order[sizes[order] <= max_size]
-        records = np.maximum.accumulate(np.append(0.0, profits[order]))
-        choices = order[records[1:] > records[:-1]]
-        return _Frontier(np.append(node.size, sizes[choices]), np.append(0.0, profits[choices]), choices)
+        # Each subtree of the child that has fewer is paired with all of the other's at once.
+        swapped = len(first.sizes) > len(second.sizes)
+        few, many = (second, first) if swapped else (first, second)
+        best = np.zeros(few.sizes[-1] + many.sizes[-1] + 1)
+        pairs = np.zeros((len(best), 2), np.int32)
+        for position, (size, profit) in enumerate(zip(few.sizes.tolist(), few.profits.tolist(), strict=True)):
+            sizes, profits = many.sizes + size, (many.profits + (profit + node.profit)).round(6)
+            better = (profits > best[sizes]).nonzero()[0]
+            sizes = sizes[better]
+            best[sizes], pairs[sizes, 0], pairs[sizes, 1] = profits[better], position, better
+        sizes = np.diff(np.maximum.accumulate(best[: max_size + 1])).nonzero()[0] + 1
+        choices = pairs[sizes, ::-1] if swapped else pairs[sizes]
+        return _Frontier(np.append(node.size, sizes), np.append(0.0, best[sizes]), choices)

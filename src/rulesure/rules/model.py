@@ -188,7 +188,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
         return to_python(self, **options)
 
     def to_polars(self, **options: Any) -> "pl.Expr":
-        """The `prediction` and probabilities as Polars expressions."""
+        """The `prediction` and probabilities as one Polars expression: a struct to unnest."""
         from rulesure.rules.export.polars import to_polars
 
         return to_polars(self, **options)
