@@ -30,8 +30,8 @@ def test_examples_run_and_print_what_is_shown(page, command):
 
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-        text = (page.parent / target if target else page).read_text(encoding="utf-8")
-        headings = [
-            re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-") for line in re.findall("#+ (.*)", text)
-        ]
-        assert not anchor or anchor in headings
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            lines = re.findall("#+ (.*)", path.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-") for line in lines]

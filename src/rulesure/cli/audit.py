@@ -1,11 +1,18 @@
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from rulesure.cli import options
+from rulesure.cli.reading import with_reading
+from rulesure.cli.reporting import write_page
+
+if TYPE_CHECKING:
+    from rulesure.table.files import Reading
 
 
+@with_reading
 def audit(
+    context: typer.Context,
     table: options.TablePath,
     target: options.Target,
     target_class: Annotated[
@@ -40,19 +47,29 @@ def audit(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run the searches on this Dask scheduler's workers.")
     ] = None,
+    report: options.Report = None,
     as_json: options.Json = False,
+    *,
+    reading: "Reading",
 ) -> None:
-    """Measure how much a rule search overfits, and test whether the table holds rules at all."""
-    from rulesure.cli.inputs import compile_notice, read_training
+    """Test whether a table holds rules, and how much a search overfits."""
+    from rulesure.cli.inputs import compile_notice, open_table
+    from rulesure.report.terminal import tell
+    from rulesure.table.identifiers import vouching_for
+    from rulesure.trust.files.labelled import LabelledFile, Roles
 
-    X, y = read_training(table, target, [group or target, *(exclude or ())], many_classes=many_classes)
+    file = open_table(table, reading, report)
+    rows = LabelledFile(file, Roles.among(file, target, None, group), max_rows=None, seed=seed)
+    X, y = rows.read([*filter(None, [group]), *(exclude or ())], many_classes=many_classes)
+    if rows.is_long:
+        tell(f"notice: the table has {rows.n_rows:,} rows, too many to hold; read a random {rows.cells.height:,}")
 
     import rulesure as rs
     from rulesure.report.audit import write_audit
 
     with compile_notice():
         result = rs.audit(
-            X,
+            vouching_for(X, file.reading.types),
             y,
             n_splits=splits,
             n_shuffles=shuffles,
@@ -73,3 +90,5 @@ def audit(
             scheduler=scheduler,
         )
     write_audit(result, as_json=as_json)
+    if report is not None:
+        write_page(context, result, table, (rows.n_rows, len(file.names)))

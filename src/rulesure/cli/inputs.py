@@ -1,16 +1,13 @@
-"""What the commands share: reading a labelled file, guarding the output, and saying when a wait is a compilation."""
+"""What the commands share: opening a table, guarding the outputs, and saying when a wait is a compilation."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from rulesure._atomic import check_output
 from rulesure.errors import RulesureError
 from rulesure.table.files import Reading, TableFile
-from rulesure.trust.files.labelled import LabelledFile, Roles
 
 
 def open_table(path: Path, reading: Reading, *outputs: Path | None, model: Path | None = None) -> TableFile:
@@ -21,13 +18,6 @@ def open_table(path: Path, reading: Reading, *outputs: Path | None, model: Path 
     if len(set(written)) < len(written):
         raise RulesureError("--output and --report name the same file")
     return file
-
-
-def read_training(path: Path, target: str, unused: list[str], *, many_classes: bool) -> tuple[pl.DataFrame, Any]:
-    """A file to learn from. No rule will read the `unused` columns, so a stray cell in them is no error."""
-    file = TableFile(path)
-    table = LabelledFile(file, Roles.among(file, target), max_rows=None, seed=0)
-    return table.read(unused, many_classes=many_classes)
 
 
 @contextmanager
