@@ -1,15 +1,16 @@
 """A model's answers, as columns beside a file's own."""
 
 import re
-from itertools import count
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from rulesure.rules.export.names import added_names
 from rulesure.rules.model import RuleModel
 from rulesure.rules.scoring import cut_off
-from rulesure.table.column import spell
+
+__all__ = ["added_names", "scored"]
 
 # What a spreadsheet would run. A bare sign or a signed number it only shows.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
@@ -26,10 +27,3 @@ def scored(
     added = [pl.Series(classes).gather(answers), *map(pl.Series, np.ascontiguousarray(probabilities.T))]
     names = added_names(model, frame.columns)
     return frame.hstack([column.alias(name) for name, column in zip(names, added, strict=True)])
-
-
-def added_names(model: RuleModel, taken: list[str]) -> list[str]:
-    """If one of them is taken, all get a number."""
-    names = ["prediction", *(f"probability_{spell(label)}" for label in model.classes)]
-    choices = ([name + (f"_{number}" if number > 1 else "") for name in names] for number in count(1))
-    return next(filter(set(taken).isdisjoint, choices))

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from rulesure._text import printable
+from rulesure.rules import text as wording
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.model import RuleModel
-from rulesure.rules.text import at_least, model_lines, outline, percent
+from rulesure.rules.text import at_least, outline, percent
 from rulesure.rules.trees import branches
 
 # What could start markup, an entity, a formula, a mention, an emoji or a bare link; and a list, at a line's start.
@@ -17,17 +18,25 @@ _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def to_markdown(model: RuleModel) -> str:
     """What `str(model)` says, with the rules as a table."""
-    heading, *blocks = (list(lines) for filled, lines in itertools.groupby(model_lines(model), bool) if filled)
-    parts = [f"## {_text(heading[0].removesuffix('.'))}", *map(_paragraph, filter(None, [heading[1:]]))]
+    (title, *lead), certificate = wording._heading(model), model.certificate
+    parts = [f"## {_text(title.removesuffix('.'))}", _paragraph(lead)]
+    if model.kind == "tree" and branches(model):
+        parts.append(_fenced([line for _, line in outline(model)]))
     if model.rules:
-        if model.kind == "tree" and branches(model):
-            parts.append(_fenced([printable(line) for _, line in outline(model)]))
         parts.append(_rule_table(model))
-        del blocks[0]
-    for lines in blocks:
-        aligned = any(re.search(r"\S  ", line) for line in lines)
-        parts.append(_fenced(lines) if aligned else _paragraph(lines))
-    return "\n\n".join(parts) + "\n"
+    if certificate is not None:
+        promise = _paragraph(wording._promise(model, certificate))
+        if (figures := certificate.performance) is None or model.kind == "set":
+            parts.append(promise)
+        else:
+            parts += [
+                _fenced(wording._estimates(model, certificate, figures)),
+                promise,
+                _paragraph(wording._verdict(figures)),
+            ]
+    notes = [*(certificate.findings if certificate else ()), *model.notices]
+    parts += [_text(note if note.endswith(".") else f"Note: {note}.") for note in notes]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _rule_table(model: RuleModel) -> str:
@@ -78,7 +87,7 @@ def _text(text: object) -> str:
 
 
 def _paragraph(lines: Sequence[str]) -> str:
-    return "\n".join(map(_text, lines))
+    return "\n".join(map(_text, filter(None, lines)))
 
 
 def _backticks(text: str, least: int) -> str:
@@ -96,5 +105,5 @@ def _code(text: str) -> str:
 
 
 def _fenced(lines: Sequence[str]) -> str:
-    text = "\n".join(lines)
+    text = "\n".join(map(printable, lines)).strip("\n")
     return f"{_backticks(text, 3)}text\n{text}\n{_backticks(text, 3)}"

@@ -32,16 +32,16 @@ class WorkingNames:
         return name
 
 
-def answer_names(
+def added_names(
     model: RuleModel,
-    *,
-    probabilities: bool,
-    rule_columns: bool,
-    prefix: str,
     beside: Iterable[str],
-    fits: Callable[[str], object] | None,
+    *,
+    probabilities: bool = True,
+    rule_columns: bool = False,
+    prefix: str = "",
+    fits: Callable[[str], object] | None = None,
 ) -> list[str]:
-    """The columns that `rulesure predict` adds, and one a rule. If one is `beside` them already, all get a number.
+    """The columns that `rulesure predict` or an export adds. If one is `beside` them already, all get a number.
 
     `fits` says which names a database takes. If the classes do not make such names, they are numbered instead.
     """

@@ -10,7 +10,7 @@ from rulesure._text import plural
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.conditions import Conditions
 from rulesure.rules.export.language import LEAST_EXPONENT, Language
-from rulesure.rules.export.names import WorkingNames, answer_names
+from rulesure.rules.export.names import WorkingNames, added_names
 from rulesure.rules.model import RuleModel
 from rulesure.rules.scoring import SCORE_UNIT, cut_off, outcomes
 from rulesure.table.column import Value
@@ -66,12 +66,12 @@ class Program:
             prediction, shares = self._vote_of_two(tests, probabilities)
         else:
             prediction, shares = self._vote_of_many(tests, probabilities)
-        names = answer_names(
+        names = added_names(
             model,
+            known if beside is None else beside,
             probabilities=probabilities,
             rule_columns=rule_columns,
             prefix=prefix,
-            beside=known if beside is None else beside,
             fits=fits,
         )
         self.answers = dict(zip(names, [language.typed(prediction, model.classes), *shares, *flags], strict=True))
