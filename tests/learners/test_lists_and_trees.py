@@ -102,6 +102,8 @@ def test_row_order_changes_nothing_with_uneven_weights(model_of, n_classes):
 def test_huge_weights(model_of, scale):
     X, y = twins.numbers(200, 3)
     assert (model_of(X, y, np.full(200, scale)).predict(X) == y).mean() > 0.75
+    X, y = np.array(list(itertools.product(range(7), range(3)))).T  # no split gains anything but rounding
+    assert model_of(X[:, None], y, scale / (1.1 + y)).rules == ()
 
 
 def test_a_fit_that_is_stopped_says_so(model_of, monkeypatch):

@@ -14,6 +14,7 @@ from rulesure.learners.training import Training
 from rulesure.rules import Condition
 from rulesure.rules.extents import EVERYTHING, Extent
 from rulesure.search.conditions import to_conditions
+from rulesure.search.criteria import TIE
 from rulesure.search.terms import COLUMN, CUT, MISSING, NEGATED
 
 _OVERGROWTH = 1.5  # times the budget
@@ -51,7 +52,7 @@ class Grower:
 
     def __init__(self, training: Training, limits: Limits) -> None:
         self._binned, self._limits, self._divider = training.binned, limits, Divider(training, limits.seed)
-        self._splitter, self._price = Splitter(self._divider, limits), term_price(training.binned)
+        self._splitter, self._price = Splitter(self._divider, limits), term_price(training)
         self.nodes = [Node({}, {}, self._divider.whole.counts)]
 
     def grow(self) -> Iterator[float]:
@@ -98,8 +99,8 @@ class Grower:
         bud.mask = self._divider.fires(part, term)
         sides = count_sides(bud.mask, part.labels, part.weights, len(node.counts))
         column, (first, second) = term.item(0, COLUMN), sides.sum(axis=1)
-        if term[0, CUT] and not self._divider.has_missing(part, column):  # future gaps follow the majority
-            term[0, MISSING] = first > second * (1 + 1e-9)
+        if not self._divider.has_missing(part, column):  # future gaps go with the larger side, or with NOT IN
+            term[0, MISSING] = term[0, CUT] > 0 and first > second * (1 + TIE)
         (condition,) = to_conditions(self._binned, term.tolist())
         extent = Extent.of(condition, self._binned.table.sources[column].kind)
         bud.children = (

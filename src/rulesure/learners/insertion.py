@@ -19,6 +19,7 @@ from rulesure.search.sampling import SAMPLING_ROWS, Rows, thin_out
 from rulesure.search.terms import Bins, gather
 
 ROWS_A_TERM = 512  # a larger budget gets a larger sample of a long table
+_MAX_SWEEPS = 100  # a few are usual
 _LEAST_RISE = 0.1  # of sqrt(p) - sqrt(n), for which the search tries a further term
 
 
@@ -48,7 +49,10 @@ class Inserter:
 
     def grow(self) -> Iterator[float]:
         """Add rules until a limit is reached or none is worth having, pausing before each search."""
-        while self._room() and (labels := [c for c in self._labels if self._searched.get(c) != self._changes]):
+        for _ in range(_MAX_SWEEPS):
+            labels = [label for label in self._labels if self._searched.get(label) != self._changes]
+            if not (labels and self._room()):
+                return
             before = self._changes
             yield from self._sweep(labels)
             self.prune()
@@ -80,7 +84,7 @@ class Inserter:
 
     def _room(self) -> int:
         """How many terms the next rule may have."""
-        return (len(self._list.rules) < self._limits.max_rules) * (self._limits.max_terms - self._list.n_terms)
+        return self._limits.max_terms - self._list.n_terms if len(self._list.rules) < self._limits.max_rules else 0
 
     def _resample(self, random: np.random.Generator) -> None:
         """Take a quota from each class's rows that the list gets right, and one from those that it gets wrong."""

@@ -63,7 +63,7 @@ class RuleListClassifier(SizedClassifier):
     def _learn(self, training: Training, limits: Limits, follow: Follow) -> CaseStages:
         binned, width = training.binned, checked_width(self.beam_width)
         rows = Rows(binned.bins.codes, training.examples.labels.codes, training.weights)
-        inserter = Inserter(binned.bins, rows, len(training.counts), limits, width, term_price(binned))
+        inserter = Inserter(binned.bins, rows, len(training.counts), limits, width, term_price(training))
         follow(inserter.grow())
         inserter.prune()
         distinct = {terms.tobytes(): terms for rules, _ in inserter.stages.values() for terms in rules}

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import xlogy
 
 from rulesure.learners.training import Training
-from rulesure.search.binning import Binned
 from rulesure.search.sampling import SAMPLING_ROWS, thin_out
 from rulesure.search.terms import ALL_ROWS, COLUMN, Bins, cover, gather
 
@@ -18,6 +17,7 @@ SAMPLE_ROWS = 2**14  # a search sees about this many rows of a long table's part
 LEAST_SIGNAL = 1 - 1e-9  # rows' worth of error that a rule or a split must explain, which one odd row never does
 
 _PRICE = 0.6
+_ROUNDING = 1e-12  # of the total weight: with huge weights, a smaller gain may be rounding alone
 
 
 class Part(NamedTuple):
@@ -110,10 +110,10 @@ def loss(counts: np.ndarray) -> np.ndarray:
     return xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)
 
 
-def term_price(binned: Binned) -> float:
+def term_price(training: Training) -> float:
     """The nats that a term must gain. The best of n useless terms gains about log n, if they are independent."""
-    terms = np.minimum(np.diff(binned.bins.starts), binned.census[:, 1]) - 1
-    return _PRICE * math.log(max(terms.clip(0).sum(), 2))
+    terms = np.minimum(np.diff(training.binned.bins.starts), training.binned.census[:, 1]) - 1
+    return _PRICE * math.log(max(terms.clip(0).sum(), 2)) + _ROUNDING * float(training.weights.sum())
 
 
 def explains_a_row(sides: np.ndarray) -> bool:
