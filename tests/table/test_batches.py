@@ -1,6 +1,7 @@
 """Reading and writing in batches."""
 
 import datetime
+import errno
 import io
 
 import numpy as np
@@ -105,10 +106,42 @@ def test_a_spelling_means_the_same_in_every_batch(saved, monkeypatch, unclear, c
         scored(*[clear] * 20, contrary)
 
 
-def test_codes_that_lost_their_zeros_bring_a_notice(saved):
-    model = rs.parse_rules("zip = '01234' -> b", pl.DataFrame({"zip": ["01234", "90210"]}), ["a", "b"])
-    with pytest.warns(rs.Notice, match="holds '1234', which is not the model's '01234'"):
-        typed(model, saved("zip,x\n1234,1\n"))
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    ("listed", "cell"), [("01234", "1234"), ("1234", "01234"), ("01234", "1234.0"), ("Köln", "KÖLN")]
+)
+def test_a_category_that_is_nearly_the_models_brings_a_notice(tmp_path, form, listed, cell):
+    model = rs.parse_rules(f"zip = '{listed}' -> b", pl.DataFrame({"zip": [listed, "other"]}), ["a", "b"])
+    getattr(pl.DataFrame({"zip": [cell, "5"], "x": [1, 2]}), f"write_{form}")(path := tmp_path / f"new.{form}")
+    with pytest.warns(rs.Notice, match=f"column 'zip' holds '{cell}', which is not the model's '{listed}'"):
+        assert model.cover(typed(model, path)).tolist() == [[False], [False]]
+    if listed.isdigit():
+        assert model.cover(typed(model, path, types={"zip": "number"})).tolist() == [[True], [False]]
+
+
+DAY = datetime.date(2024, 1, 31)
+
+
+@pytest.mark.parametrize(
+    ("form", "cell", "meaning"),
+    [
+        ("csv", 1.0, True),
+        ("csv", True, 1),
+        ("parquet", 20240131, DAY),
+        ("parquet", DAY, "2024-01-31"),
+        ("parquet", datetime.time(12), datetime.time(12)),
+        ("parquet", datetime.timedelta(1), datetime.timedelta(1)),
+    ],
+)
+def test_a_column_saved_as_another_type_is_read_as_the_models(tmp_path, form, cell, meaning):
+    getattr(pl.DataFrame({"x": [cell], "n": [1]}), f"write_{form}")(path := tmp_path / f"new.{form}")
+    assert typed(model_of(x=[meaning] * 2), path)["x"].to_list() == [meaning]
+
+
+def test_a_forced_type_never_empties_a_column(saved):
+    serials = saved("x,n\n" + "".join(f"{45000 + day},1\n" for day in range(20)))
+    with pytest.raises(rs.RulesureError, match="no cell of column 'x' is a date"):
+        typed(model_of(x=[DAY] * 2), serials, types={"x": "date"})
 
 
 @pytest.mark.parametrize(
@@ -141,3 +174,13 @@ def test_an_output_appears_whole_or_not_at_all(tmp_path, name, stop):
     with pytest.raises(type(stop)) as caught:
         write_batches(frames(), tmp_path / name)
     assert (caught.value, list(tmp_path.iterdir())) == (stop, [])
+
+
+def test_a_full_disk_is_blamed_on_the_output(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match=r"No space left on device: .*out\.csv"):
+        write_batches([X], tmp_path / "out.csv")
+    assert list(tmp_path.iterdir()) == []

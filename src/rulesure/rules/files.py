@@ -10,10 +10,11 @@ import polars as pl
 
 from rulesure.errors import RulesureError
 from rulesure.rules.model import RuleModel
+from rulesure.rules.source import Source
 from rulesure.rules.syntax import MAX_TEXT
 from rulesure.table import Kind, Value
-from rulesure.table.cells import as_known, unify_labels
 from rulesure.table.cells.complaints import Rows
+from rulesure.table.cells.words import as_known, unify_labels
 from rulesure.table.files import TableFile, frame_of
 from rulesure.table.table import match_columns
 
@@ -33,8 +34,11 @@ def typed_for(
     for rule in model.rules:
         for condition in rule.conditions:
             listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
-    tables = () if model.source is None or target is None else model.source.tables
-    needed = {*listed, *(name for digests in tables for name in digests.by_column)}
+    source = Source() if model.source is None or target is None else model.source
+    digested = {name for digests in source.tables for name in digests.by_column}
+    # Where the names of groups were numbers, others need not be.
+    digested -= {column.name for column in model.columns if column.name == source.group and column.kind == "number"}
+    needed = {*listed, *digested}
 
     if by_name := model.reads_by_name(cells.columns):
         found = match_columns(cells.columns, listed) | {name: name for name in needed if name in columns}
@@ -43,12 +47,18 @@ def typed_for(
         features = [name for name in columns if name != target]
         found = dict(zip((column.name for column in model.columns), features, strict=False))
     known = {
-        found[column.name]: _Known(column.kind, [*listed.get(column.name, ()), *column.literals])
+        found[column.name]: _Known(
+            column.kind,
+            listed.get(column.name, ()),
+            column.literals,
+            matters=column.name in listed or column.name == source.time,
+        )
         for column in model.columns
         if column.name in needed and column.name in found
     }
     if target is not None:
-        known[target] = _Known("category", model.classes)
+        known[target] = _Known("category", (), model.classes)
+        columns |= {name: without_nested(column) for name, column in columns.items() if name not in (target, *listed)}
         others = frame_of(column for name, column in columns.items() if name not in known)
         columns |= {column.name: column for column in file.infer(others, allow_text=True, rows=rows)}
     columns |= _parsed(file, {name: columns[name] for name in known}, known, rows)
@@ -62,25 +72,44 @@ class _Known(NamedTuple):
     """What a model knows of a column: its kind, and the categories that it tells apart."""
 
     kind: Kind
-    values: Sequence[Value]
+    listed: Sequence[Value]  # by its rules
+    others: Sequence[Value]
+    matters: bool = True  # or it only helps to recognise the table
 
     @property
     def written_as(self) -> str:
-        if self.kind == "category" and self.values and not isinstance(self.values[0], str):
-            return "boolean" if isinstance(self.values[0], bool) else "number"
+        first = next(iter(self.listed or self.others), "")
+        if self.kind == "category" and not isinstance(first, str):
+            return "boolean" if isinstance(first, bool) else "number"
         return "date" if self.kind == "datetime" else self.kind
 
 
 def _parsed(
     file: TableFile, columns: Mapping[str, pl.Series], known: Mapping[str, _Known], rows: Rows
 ) -> dict[str, pl.Series]:
-    """The columns of text, as the model knows them. The categories of a typed format stay as they are."""
-    texts = {name: column.alias("") for name, column in columns.items() if column.dtype == pl.String}
-    kinds = {name: known[name].written_as for name in texts}
-    parsed = file.interpreter.parse({name: texts[name] for name in texts if kinds[name] != "category"}, kinds, rows)
-    if not file.is_typed:
-        parsed |= {name: as_known(texts[name], map(str, known[name].values)) for name in texts if name not in parsed}
+    """The columns that are not yet as the model knows them. Its categories may be forced to match as another type."""
+    kinds = {name: known[name].written_as for name in columns}
+    kinds |= {name: kind for name, kind in file.reading.types.items() if kinds.get(name) == "category"}
+    texts = {
+        name: text
+        for name, column in columns.items()
+        if not (kinds[name] == "category" and (column.dtype.is_numeric() or column.dtype == pl.Boolean))  # by value
+        and (text := file.as_text(column, kinds[name])) is not None
+    }
+    lenient = [name for name in texts if not known[name].matters]
+    parsed = file.interpreter.parse({n: texts[n] for n in texts if kinds[n] != "category"}, kinds, rows, lenient)
+    for name in [name for name in texts if name not in parsed]:
+        listed, others = ([*map(str, values)] for values in (known[name].listed, known[name].others))
+        parsed[name] = texts[name] if file.is_typed else as_known(texts[name], [*listed, *others])
+        file.interpreter.mind_near_misses(name, parsed[name], listed)
     return parsed
+
+
+def without_nested(column: pl.Series) -> pl.Series:
+    """For a column that no rule reads: lists, records and bytes, which a table cannot hold, as missing numbers."""
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return pl.Series(column.name, dtype=pl.Float64).clear(len(column))
+    return column
 
 
 def read_rules(path: str | os.PathLike[str]) -> str | None:

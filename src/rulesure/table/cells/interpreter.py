@@ -33,7 +33,7 @@ class Interpreter:
         self._forced, self._missing = reading.types, reading.missing
         self._spellings = Spellings(reading, witness)
         self._units: dict[str, str] = {}
-        self._excused: set[str] = set()
+        self._told: set[str] = set()  # the columns that have had a notice: one is enough for all of a file's batches
 
     def infer(self, columns: Columns, allow_text: Collection[str], rows: Rows | None = None) -> Columns:
         """Each column as numbers, booleans or dates if all of its cells are such, and otherwise as tidy text.
@@ -77,21 +77,39 @@ class Interpreter:
         countries = {name: columns[name] for name in lost if _all_match("[A-Z]{2}", Text.of(texts[name]).probe)}
         return {name: texts[name] for name in columns} | _tidied(countries, MISSING_WORDS - {"NA"})
 
-    def parse(self, columns: Columns, kinds: Mapping[str, str], rows: Rows | None = None) -> Columns:
-        """Each column as its kind: number, date or boolean. Other cells are an error, unless the type was forced."""
+    def parse(
+        self, columns: Columns, kinds: Mapping[str, str], rows: Rows | None = None, lenient: Collection[str] = ()
+    ) -> Columns:
+        """Each column as its kind: number, date or boolean.
+
+        Other cells are an error. They are missing if the type was forced, with a notice, or if the column is `lenient`.
+        """
         typed = self._plain_numbers({name: cells for name, cells in columns.items() if kinds[name] == "number"})
         bare = _tidied(_without(columns, typed), MISSING_WORDS.union(self._missing))
-        typed |= self._plain_numbers({name: cells for name, cells in bare.items() if kinds[name] == "number"})
+        amounts = {name: cells for name, cells in bare.items() if kinds[name] == "number"}
+        typed |= self._plain_numbers(amounts)
+        flags = _read_in_full(words.booleans, _without(amounts, typed))
+        typed |= {name: column.cast(pl.Int64) for name, column in flags.items()}
         for kind in _LOOKS:
             texts = {name: Text.of(cells) for name, cells in _without(bare, typed).items() if kinds[name] == kind}
             for name, attempt in self._attempt(texts, kind, known=True).items():
                 place = Place(name, bare[name], rows)
-                if attempt.parsed.null_count() > place.text.null_count():
+                if attempt.parsed.null_count() > place.text.null_count() and name not in lenient:
                     self._excuse(place, attempt, kind)
                 if (parsed := self._spellings.settle(name, texts[name], attempt)) is None:
                     raise ambiguity(place, attempt)
                 typed[name] = _narrowed(parsed, texts[name], self._spellings.settled.get(name))
         return typed
+
+    def mind_near_misses(self, name: str, cells: pl.Series, listed: Collection[str]) -> None:
+        """Give notice of a category that is nearly one that a rule lists. A model cannot tell whether they are one."""
+        if listed and name not in self._told and (pair := words.near_miss(cells, listed)):
+            self._told.add(name)
+            codes = all(map(numbers.LOOK.fullmatch, pair))
+            advice = f"pass --type {name}=number to match codes as numbers" if codes else "spell it the same way"
+            _notice(
+                f"column {name!r} holds {pair[0]!r}, which is not the model's {pair[1]!r}; if they are one, {advice}"
+            )
 
     def _plain_numbers(self, columns: Columns) -> Columns:
         """The columns that Polars' own casts read in full: most of most files, at a fraction of the cost."""
@@ -116,11 +134,12 @@ class Interpreter:
         """Stray cells in a column of a forced type are missing, with one notice; elsewhere they are an error."""
         if self._forced.get(place.name) != kind or contradicts(attempt, place.first_stray(attempt)):
             raise stray_cells(place, attempt, kind, in_training=False)
-        if place.rows is None and attempt.parsed.null_count() == len(attempt.parsed):
+        telling = place.rows is None or place.text.n_unique() > _MANY_NUMBERS  # a batch may hold only the stray cells
+        if telling and attempt.parsed.null_count() == len(attempt.parsed):
             where = place.holds(place.strays(attempt))
             raise RulesureError(f"no cell of column {place.name!r} is {WANTED[kind]}, as --type has it: {where}")
-        if place.name not in self._excused:
-            self._excused.add(place.name)
+        if place.name not in self._told:
+            self._told.add(place.name)
             where = place.holds(place.strays(attempt))
             _notice(f"in column {place.name!r}, took what is not {WANTED[kind]} as missing: {where}")
 

@@ -14,7 +14,10 @@ from rulesure.table.column import MISSING_WORDS, fold
 from rulesure.table.labels import MAX_CLASSES
 
 BOOLEAN_LOOK = re.compile("true|false", re.IGNORECASE)
-_BOOLEANS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(["false", "f", "no", "n", "0"], False)
+_BOOLEANS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False),
+}
 
 
 def tidy(cells: pl.Series, missing: Collection[str] = MISSING_WORDS) -> pl.Series:
@@ -41,19 +44,24 @@ def any_booleans(text: pl.Series) -> pl.Series:
 def as_known(cells: pl.Series, known: Iterable[str]) -> pl.Series:
     """Tidy text, in which the `known` values keep their spelling and are never missing."""
     spellings = {unicodedata.normalize("NFC", value.strip()): value for value in known}
-    text = tidy(cells.alias(""), MISSING_WORDS - spellings.keys())
-    _mind_lost_zeros(cells.name, text, spellings)
+    text = tidy(cells, MISSING_WORDS - spellings.keys())
     untidy = {bare: value for bare, value in spellings.items() if bare != value}
-    return (text.replace(untidy) if untidy else text).alias(cells.name)
+    return text.replace(untidy) if untidy else text
 
 
-def _mind_lost_zeros(name: str, text: pl.Series, known: Collection[str]) -> None:
-    """Codes of one length, such as 01234, come back from a spreadsheet as 1234, which no rule lists."""
-    codes = {code.lstrip("0"): code for code in known if code.isdigit() and code.startswith("0")}
-    if codes and len(set(map(len, known))) == 1 and len(found := text.filter(text.is_in(list(codes)))):
-        short = str(found.min())
-        cause = f"column {name!r} holds {short!r}, which is not the model's {codes[short]!r}"
-        warnings.warn(Notice(f"{cause}; a spreadsheet may have dropped the zeros in front"), stacklevel=2)
+def near_miss(cells: pl.Series, known: Collection[str]) -> tuple[str, str] | None:
+    """A cell that is not `known`, and the known value that it would be but for case, spaces or the way of a number."""
+    distinct = cells.unique().cast(pl.String)
+    others = distinct.filter(~distinct.is_in(list(known)))
+    values = dict(zip(_outlines(pl.Series(list(known), dtype=pl.String)), known, strict=True))
+    if (near := others.filter(_outlines(others).is_in(list(values)))).is_empty():
+        return None
+    first = near.sort().head(1)
+    return first[0], values[_outlines(first)[0]]
+
+
+def _outlines(text: pl.Series) -> pl.Series:
+    return text.str.strip_chars().str.to_lowercase().str.replace("^0*([0-9]+)(?:[.,]0)?$", "$1")
 
 
 def unify_labels(labels: pl.Series, classes: Collection[str] | None = None) -> pl.Series:

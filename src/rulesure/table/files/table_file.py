@@ -110,7 +110,7 @@ class TableFile:
         texts = {
             name: text
             for name, column in columns.items()
-            if (text := self._as_text(column, kinds.get(name))) is not None
+            if (text := self.as_text(column, kinds.get(name))) is not None
         }
         categories = {name: text for name, text in texts.items() if kinds.get(name) == "category"}
         typed = self.interpreter.infer({n: text for n, text in texts.items() if n not in kinds}, set(allowed), rows)
@@ -127,6 +127,21 @@ class TableFile:
         """Whether a column has no name and no cell, as when every line ends in a separator."""
         return not self.first.headings.get(column.name, "named").strip() and _is_blank(column).all()
 
+    def as_text(self, column: pl.Series, kind: str | None) -> pl.Series | None:
+        """The column as nameless text to interpret, or None if it has its type already."""
+        dtype, cells = column.dtype, column.alias("")
+        if kind is None:
+            return cells if dtype == pl.String and not self.is_typed else None
+        in_seconds = dtype in (pl.Time, pl.Duration)
+        own = {"number": dtype.is_numeric() or in_seconds, "date": dtype.is_temporal(), "boolean": dtype == pl.Boolean}
+        if own.get(kind):
+            return None
+        if dtype.is_nested() or dtype in (pl.Binary, pl.Duration, pl.Object):
+            raise RulesureError(f"column {column.name!r} holds {dtype} values, which cannot be read as type {kind}")
+        if dtype.is_float():  # 7.0 is the category 7
+            return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return (cells.cast(pl.Int8) if dtype == pl.Boolean and kind == "number" else cells).cast(pl.String)
+
     def _witness(self) -> Witness:
         def column(name: str) -> Iterator[pl.Series]:
             return (batch.cells.to_series() for batch in self.batches([name]))
@@ -134,19 +149,6 @@ class TableFile:
         part = self.first  # other separators, and text in a sheet, are where decimal commas live
         usual_point = part.separator in (",", WHITESPACE) if isinstance(part, Delimited) else not part.rows
         return Witness(lambda: self.decimal, usual_point, column)
-
-    def _as_text(self, column: pl.Series, kind: str | None) -> pl.Series | None:
-        """The column as nameless text to interpret, or None if it has its type already."""
-        dtype, cells = column.dtype, column.alias("")
-        if kind is None:
-            return cells if dtype == pl.String and not self.is_typed else None
-        if {"number": dtype.is_numeric(), "date": dtype.is_temporal(), "boolean": dtype == pl.Boolean}.get(kind):
-            return None
-        if dtype.is_nested() or dtype == pl.Binary:
-            raise RulesureError(f"column {column.name!r} holds {dtype} values, which --type cannot change")
-        if dtype.is_float():  # 7.0 is the category 7
-            return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        return (cells.cast(pl.Int8) if dtype == pl.Boolean and kind == "number" else cells).cast(pl.String)
 
     def _frames(self, schema: Mapping[str, pl.DataType]) -> Iterator[tuple[pl.DataFrame, float]]:
         sizes, before = [part.path.stat().st_size for part in self._parts], 0

@@ -31,16 +31,20 @@ def write_batches(frames: Iterable[pl.DataFrame], path: str | os.PathLike[str], 
     """
     style = _Style.of(like)
     style = style._replace(separator="\t") if suffix_of(path) == ".tsv" else style
-    with replacing(path) as file:
-        try:
+    try:
+        with replacing(path) as file:
             if is_parquet(path):
                 return _write_parquet(iter(frames), file)
             return _write_text(frames, file, style, gzipped=Path(path).suffix.lower() == ".gz")
-        except pl.exceptions.PolarsError as error:
-            raise RulesureError(f"cannot write {path}: {str(error).splitlines()[0]}") from error
-        except UnicodeEncodeError as error:
-            letter = error.object[error.start]
-            raise RulesureError(f"cannot write {path}: {style.encoding} has no {letter!r}; write Parquet") from error
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).splitlines()[0].rpartition("underlying IO error: ")[2]
+        raise RulesureError(f"cannot write {path}: {cause}") from error
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        raise RulesureError(f"cannot write {path}: {style.encoding} has no {letter!r}; write Parquet") from error
+    except OSError as error:  # a full disk names no file
+        error.filename = error.filename or str(path)
+        raise
 
 
 def write_stream(frames: Iterable[pl.DataFrame], stream: BinaryIO, like: TableFile | None = None) -> int:
