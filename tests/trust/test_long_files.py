@@ -11,6 +11,7 @@ from rulesure.table.files import TableFile
 from rulesure.trust import performance
 from rulesure.trust.files import rest
 from rulesure.trust.files.draw import Draw
+from rulesure.trust.files.labelled import LabelledFile, Roles
 
 pytestmark = pytest.mark.filterwarnings("ignore:the table has .* too many to hold")
 
@@ -247,3 +248,44 @@ def test_the_commands_stream(table, saved, tmp_path, command):
     streamed, whole = (command("check", rules, new, "-t", "status", *more)[1] for more in (["--max-rows", 500], []))
     assert streamed.splitlines()[2:] == whole.splitlines()[2:]  # the base rate above is that of a sample
     assert pl.read_json(command("predict", model, new, "--json")[1].encode()).height == 6000
+
+
+def fitted(path, **options):
+    return rs.RuleMiner(exclude=options.pop("exclude", ())).fit_file(path, "status", max_rows=300, **options)
+
+
+def test_a_sample_does_not_keep_the_batches_that_it_came_from(table, saved):
+    whole = table(3000).with_columns(pl.format("{}" + " words" * 50, pl.row_index()).alias("^note$"))
+    sample = LabelledFile(TableFile(saved(whole, 1)), Roles("status"), max_rows=100, seed=0)
+    notes = sample.cells.get_column("^note$").alias("")
+    assert notes.to_list() == [f"{row}" + " words" * 50 for row in sample.rows]
+    assert notes.to_arrow(compat_level=pl.CompatLevel.newest()).get_total_buffer_size() < 100_000
+
+
+@pytest.mark.parametrize("role", [{"exclude": "ref"}, {"groups": "ref"}])
+def test_a_late_stray_cell_that_no_rule_reads_is_no_error(table, saved, role):
+    whole = table(3000).select(pl.Series("ref", [*map(str, range(2999)), "A-1"]), pl.all())
+    path = saved(whole, 1, "csv")
+    model = fitted(path, **role).model_
+    assert model.columns[0].kind == "number"  # so the sample lacks that cell
+    with pytest.raises(rs.RulesureError, match="the rows that the model was made from"):
+        rs.certify_file(model, path, max_rows=300)
+
+
+def test_a_group_is_one_however_its_number_is_written():
+    keys = keys_of(pl.DataFrame({"g": ["7", "7.0", " 7", "7,00", "70", "7.5"]}), "g").group
+    assert (keys == keys[0]).tolist() == [True] * 4 + [False] * 2
+
+
+def test_empty_rows_are_no_copies(table, saved):
+    whole = table(3000).with_row_index()
+    with pytest.warns(rs.Notice) as notices:
+        fitted(saved(pl.concat([whole[:9], whole.clear(2), whole[9:]]), 1, "csv"))
+    assert "left out 2 rows with no status" in [str(notice.message) for notice in notices]
+
+
+def test_an_excluded_column_may_hold_lists(table, saved):
+    def with_lists(seed):
+        return saved(table(1000, seed).select(pl.concat_list("debt").alias("tags"), pl.all()), 1, name=f"t{seed}")
+
+    assert rs.certify_file(fitted(with_lists(0), exclude="tags").model_, with_lists(1)).n_rows == 1000

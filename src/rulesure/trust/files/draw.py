@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from rulesure._arguments import generator
+from rulesure.table.cells.words import tidy
 
 
 class Keys(NamedTuple):
@@ -30,5 +31,7 @@ class Draw:
         row = self._random.random(cells.height)
         if self._groups is None:
             return Keys(row, np.zeros(cells.height))
-        names = cells.get_column(self._groups).alias("").cast(pl.String).str.strip_chars()
+        names = cells.get_column(self._groups).alias("")
+        text = tidy(names.cast(pl.String), missing=())
+        names = text if names.dtype.is_integer() else text.str.replace("^([0-9]+)[.,]00?$", "$1")  # 7.0 is group 7
         return Keys(row, names.hash(self._seed % 2**64).to_numpy() / 2.0**64)

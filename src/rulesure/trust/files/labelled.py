@@ -15,9 +15,11 @@ from rulesure._arguments import whole_number
 from rulesure._progress import watched
 from rulesure._text import plural
 from rulesure.errors import Notice, RulesureError
+from rulesure.rules.files import without_nested
 from rulesure.table.cells.complaints import Rows
 from rulesure.table.files import TableFile, frame_of
 from rulesure.table.labels import MAX_CLASSES, as_labels
+from rulesure.table.table import match_columns
 from rulesure.trust.files.census import Census
 from rulesure.trust.files.draw import Draw
 
@@ -25,6 +27,7 @@ MAX_CELLS = 50_000_000
 LEAST_MAX_ROWS = 20_000  # however wide the table is
 
 _FEW_CLASSES = 20
+_INLINE_BYTES = 12  # Polars holds a cell up to this long in place
 _SLACK = 1.3  # a sample is trimmed once it is this many times too large
 
 
@@ -57,7 +60,15 @@ class _Kept(NamedTuple):
 
     def below(self, threshold: float) -> "_Kept":
         mask = self.keys < threshold
-        return _Kept(self.cells.filter(mask), self.keys[mask], self.rows[mask])
+        return _Kept(_detached(self.cells.filter(mask)), self.keys[mask], self.rows[mask])
+
+
+def _detached(cells: pl.DataFrame) -> pl.DataFrame:
+    """With a copy of its text. Polars keeps a long cell as a view, which would keep its whole batch in memory."""
+    texts = [j for j, dtype in enumerate(cells.dtypes) if dtype == pl.String]
+    longest = cells.select(pl.nth(texts).str.len_bytes().max()).row(0) if texts and cells.height else ()
+    viewed = [j for j, length in zip(texts, longest, strict=False) if (length or 0) > _INLINE_BYTES]
+    return cells.with_columns(pl.nth(viewed) + "") if viewed else cells
 
 
 class LabelledFile:
@@ -66,8 +77,10 @@ class LabelledFile:
     `rows` are their positions in the file.
     """
 
-    def __init__(self, file: TableFile, roles: Roles, *, max_rows: int | None, seed: int, holdout: float = 0) -> None:
-        """At least the share `holdout` of the rows, or groups, stays out of a sample."""
+    def __init__(
+        self, file: TableFile, roles: Roles, *, max_rows: int | None, seed: int, holdout: float = 0, small: bool = False
+    ) -> None:
+        """At least the share `holdout` of the rows, or groups, stays out of a sample. No search needs a `small` one."""
         self.file, self.roles, self.seed = file, roles, seed
         self.n_rows, self.threshold, self.notices = 0, math.inf, list[str]()
         default = max(LEAST_MAX_ROWS, MAX_CELLS // len(file.names))
@@ -80,7 +93,8 @@ class LabelledFile:
             if sum(map(len, first)) > max_rows:
                 census = None if roles.groups else Census(file, first[0])  # a group counts once, copies and all
                 self.threshold = 1 - holdout if holdout or roles.groups is None else 2.0
-                self.cells, self.rows = self._sample(chain(_drained(first), frames), max_rows, census)
+                size = min(max_rows, max(LEAST_MAX_ROWS, max_rows // 10)) if small else max_rows
+                self.cells, self.rows = self._sample(chain(_drained(first), frames), size, census)
                 self.notices = [] if census is None else census.notices(self.n_rows)
                 return
         self.cells = pl.concat(first)
@@ -92,10 +106,12 @@ class LabelledFile:
 
     def read(self, allow_text: bool | Collection[str], *, many_classes: bool = True) -> tuple[pl.DataFrame, Any]:
         """The features and labels in `cells`, typed by what they hold. The labels know every class in the file."""
-        target = self.roles.target
-        others = frame_of(column for column in self.cells if column.name != target)
+        target, names = self.roles.target, self.file.names
+        unused = set(names * allow_text if isinstance(allow_text, bool) else match_columns(names, allow_text).values())
+        others = frame_of(without_nested(c) if c.name in unused else c for c in self.cells if c.name != target)
         labels = self.file.labels(pl.concat([self.cells.get_column(target), *self._all_labels]))
-        features, y = with_labels(self.file.infer(others, allow_text, rows=self.rows), labels, tell=not self.is_long)
+        typed = self.file.infer(others, unused, rows=self.rows if self.is_long else None)
+        features, y = with_labels(typed, labels, tell=not self.is_long)
         if not many_classes:
             _refuse_amounts(y)
         return features, as_labels(y)[: features.height] if self.is_long else y
@@ -111,9 +127,9 @@ class LabelledFile:
 
         for cells in frames:
             rows, self.n_rows = self.n_rows + np.arange(cells.height), self.n_rows + cells.height
-            self._note_labels(cells.get_column(self.roles.target))
+            self._note_labels(labels := cells.get_column(self.roles.target))
             if census is not None:
-                census.add(cells)
+                census.add(cells.filter(is_labelled(labels)))  # empty rows are all alike, and no evidence
             kept.append(_Kept(cells, draw(cells).total, rows).below(self.threshold))
             trim(_SLACK * size)
         trim(size)

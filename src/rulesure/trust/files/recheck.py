@@ -63,7 +63,7 @@ def recheck(
         who = "rules written as text do" if isinstance(rules, str) else "the model does"
         raise RulesureError(f"{who} not know the target's name; give --target, the column that holds the class")
     roles = Roles.among(file, target, None, groups, time)
-    table = LabelledFile(file, roles, max_rows=max_rows, seed=seed)
+    table = LabelledFile(file, roles, max_rows=max_rows, seed=seed, small=isinstance(rules, RuleModel))
     if isinstance(rules, str):
         X, y = table.read(allow_text=True)  # a stray cell is an error only once a rule needs its column
         model = parse_rules(rules, X, y, target_class=target_class)
