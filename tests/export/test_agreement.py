@@ -2,6 +2,7 @@
 
 import math
 from contextlib import nullcontext
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
@@ -39,6 +40,27 @@ def test_every_condition_on_every_value(engine, name):
 def test_categories_of_which_rules_only_ask_whether_they_are_missing(engine, name):
     frame = loaded(engine, cases.table(engine.name)[[name]])
     check(engine, model_of([Rule((c,), "bad") for c in cases.conditions_on(name)[:2]]), frame, rule_columns=True)
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        (["007", "12", "-3", "0042"], [7, 12, -3, 42]),
+        (["007", "12", "2.50", "5"], [7.0, 12.0, 2.5, 5.0]),
+        (["007", "12", "2.50", "5"], list(map(Decimal, ["7.00", "12.00", "2.50", "5.00"]))),
+        (["Yes", "No"], [True, False]),
+        (["t", "f"], [True, False]),
+        (["007", "12", "2.50", "7", "12.0"], ["007", "12", "2.50", "7", "12.0"]),
+        (["t", "f", "1", "true"], ["t", "f", "1", "true"]),
+    ],
+)
+def test_categories_that_a_loader_took_for_numbers_or_booleans(engine, written, stored):
+    if engine.name in ("mysql", "spark"):
+        pytest.skip("its categories must be stored as text")
+    engine.load(pl.DataFrame({"text": [*stored, None]}))
+    listed = written[: 2 if written[0].isalpha() else 3]
+    model = model_of([Rule((Condition("text", op, (text,)),), "bad") for text in listed for op in ("in", "not in")])
+    check(engine, model, pl.DataFrame({"text": [*written, None]}), rule_columns=True)
 
 
 def test_any_model_with_any_options(engine):

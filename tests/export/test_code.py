@@ -31,6 +31,11 @@ def test_python_needs_no_package(tmp_path):
     assert printed.strip() == model.predict(frame)[0]
 
 
+def test_only_what_is_needed_is_imported():
+    model = model_of([Rule((Condition("text", "in", ("a",)),), "good")], kind="list")
+    assert "import" not in model.to_python()
+
+
 NANOSECONDS = pd.to_datetime(["2024-03-01 12:00:00.000000001", "2024-03-01 12:00:00.000000000", None])
 
 

@@ -134,6 +134,32 @@ def test_sqlite_reads_a_table_that_was_imported_as_text(start):
     check(database, model_of(rules), frame, rule_columns=True)
 
 
+def test_duckdb_reads_a_file_by_its_own_guesses(start, tmp_path):
+    database, written = start("duckdb"), pl.DataFrame({"text": ["yes", "no", None], "digits": ["1", "2.50", "3"]})
+    written.with_row_index("id").write_csv(tmp_path / "guessed.csv")
+    database.run(f"CREATE TABLE guessed AS FROM read_csv('{tmp_path / 'guessed.csv'}')")
+    rules = [Rule((Condition(name, "in", (text,)),), "bad") for name in written.columns for text in written[name][:2]]
+    check(database, model_of(rules), written, table="guessed", keep=["id"], rule_columns=True)
+
+
+@pytest.mark.parametrize("declared", ["ENUM('007', '7')", "TEXT COLLATE NOCASE"])
+def test_text_of_any_type_is_no_number_in_duckdb(start, declared):
+    database, frame = start("duckdb"), pl.DataFrame({"text": ["007", "7"]})
+    database.load(frame, types={"text": declared})
+    check(database, model_of([Rule((Condition("text", "in", ("007",)),), "bad")]), frame, rule_columns=True)
+
+
+@pytest.mark.parametrize("condition", cases.conditions_on("text")[:10], ids=str)
+def test_the_head_says_where_a_blank_must_be_null(condition):
+    model = model_of([Rule((condition,), "bad")])
+    missing, unseen = model.cover(pl.DataFrame({"text": [None, "?"]}))[:, 0]
+    assert ("-- Load gaps as nulls in text:" in model.to_sql()) == (missing != unseen)
+
+
+def test_the_head_names_the_class_of_a_cutoff():
+    assert "The answer is bad exactly where its probability reaches 0.2." in above().to_sql(cutoff=0.2)
+
+
 def test_postgres_folds_names_that_were_not_quoted(start):
     database, frame = start("postgres"), NUMBERS.rename({"x": "TSH"})
     database.load(frame.rename({"TSH": "tsh"}))

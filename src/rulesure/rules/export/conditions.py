@@ -2,18 +2,23 @@
 
 import datetime
 import itertools
+import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rulesure.errors import RulesureError
-from rulesure.rules.export.language import Constant, Form, Language, Word
+from rulesure.rules.evaluation import ColumnType
+from rulesure.rules.export.language import Codes, Constant, Form, Language, Word
 from rulesure.rules.export.names import WorkingNames
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Condition, Rule
-from rulesure.table.column import spell
+from rulesure.table.column import Value, spell
 
 _EVERY_INTEGER = 2**53  # below this, a double holds every integer
 _WIDEST_INTEGER = 2**64
+_NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_TRUTHS = dict.fromkeys(["false", "f", "no", "n"], 0) | dict.fromkeys(["true", "t", "yes", "y"], 1)
 
 
 class _Joined(NamedTuple):
@@ -31,7 +36,11 @@ class Conditions:
         self.inputs: dict[str, str] = {}
         self._language, self._names = language, names
         self._columns = {column.name: column for column in model.used_columns}
-        self._forms, self._subjects = _forms(model), dict[tuple[str, Form], str]()
+        self._listed: dict[str, list[Value]] = defaultdict(list)
+        for condition in (condition for rule in model.rules for condition in rule.conditions):
+            self._listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
+        self._forms = {name: _form(column, self._listed[name]) for name, column in self._columns.items()}
+        self._subjects: dict[tuple[str, Form], str] = {}
 
     def of(self, rule: Rule) -> str:
         """As in the rule's text, neighbouring conditions on one column share one `OR x IS NULL`."""
@@ -42,6 +51,13 @@ class Conditions:
                 tests = [_Joined("or", [_Joined("and", tests), self._test(column, "is null", None)])]
             parts += tests
         return self._spell(_Joined("and", parts), nested=False)
+
+    def minding_blanks(self, rules: Iterable[Rule]) -> list[str]:
+        """The columns of text in which a missing value meets another condition than an unseen category does."""
+        conditions = (c for rule in rules for c in rule.conditions if self._forms[c.column] in ("text", "presence"))
+        return list(
+            dict.fromkeys(c.column for c in conditions if c.value is None or c.or_missing == (c.operator == "in"))
+        )
 
     def _spell(self, test: _Test, *, nested: bool) -> str:
         if isinstance(test, str):
@@ -56,7 +72,8 @@ class Conditions:
         key = column, form or self._forms[column]
         if key not in self._subjects:
             name = self._names.new(f"{column}_whole" if form == "whole" else column)
-            self.inputs[name] = self._language.read(self._columns[column], key[1])
+            codes = _codes(self._listed[column]) if key[1] == "text" else {}
+            self.inputs[name] = self._language.read(self._columns[column], key[1], codes)
             self._subjects[key] = self._language.refer(name)
         return self._language.test(self._subjects[key], operator, value)
 
@@ -97,20 +114,22 @@ class Conditions:
         return _Joined("or", [self._test(column, side, nearest), _Joined("and", tie)])
 
 
-def _forms(model: RuleModel) -> dict[str, Form]:
+def _form(column: ColumnType, listed: Sequence[Value]) -> Form:
     """A column of categories is read in the type of the values that the rules list."""
-    listed: dict[str, set[type]] = defaultdict(set)
-    for rule in model.rules:
-        for condition in rule.conditions:
-            if isinstance(condition.value, tuple):
-                listed[condition.column].update(map(type, condition.value))
+    if column.kind != "category":
+        return column.kind
+    if not (types := set(map(type, listed))):
+        return "presence"
+    return "boolean" if types == {bool} else "number" if types <= {int, float} else "text"
 
-    def of_categories(types: set[type]) -> Form:
-        if not types:
-            return "presence"
-        return "boolean" if types == {bool} else "number" if types <= {int, float} else "text"
 
-    return {c.name: of_categories(listed[c.name]) if c.kind == "category" else c.kind for c in model.used_columns}
+def _codes(listed: Sequence[Value]) -> Codes:
+    """Loaders guess types: they store '007' as 7, '7' as 7.0, and 'yes' as true. Of two spellings, the shorter wins."""
+    texts = sorted(set(map(spell, listed)), key=lambda text: (-len(text), text))
+    if all(text.lower() in _TRUTHS for text in texts):
+        return {_TRUTHS[text.lower()]: text for text in texts}
+    numbers = {float(text): text for text in texts if _NUMERAL.fullmatch(text)}
+    return {int(n) if n.is_integer() else n: numbers[n] for n in sorted(numbers) if abs(n) < _EVERY_INTEGER}
 
 
 def _moment(condition: Condition, form: Form) -> tuple[str, datetime.date]:

@@ -13,7 +13,9 @@ class Database(NamedTuple):
     # How the working values stay out of the result: they are dropped by `* EXCEPT`, or kept inside subqueries that are
     # joined to each row. SQLite has no such join, but for `json_each`.
     layout: Literal["except", "lateral", "laterals", "json"]
-    readers: Mapping[str, str]  # by form, with {x} for the column
+    readers: Mapping[
+        str, str
+    ]  # by form, with {x} for the column; and perhaps "coded", with the {cases} of text's codes
     fence: str = ""  # keeps the planner from copying a step into every place that refers to it
     max_columns: int | None = None
     max_name_bytes: int = 255
@@ -41,6 +43,7 @@ _DATABASES = [
             number="CASE WHEN {x} = CAST({x} AS NUMERIC) THEN CAST({x} AS REAL) END",
             whole="CAST({x} AS NUMERIC)",
             text="CAST({x} AS TEXT) COLLATE BINARY",
+            coded="CASE CASE WHEN TYPEOF({x}) <> 'text' THEN {x} END {cases} ELSE CAST({x} AS TEXT) END COLLATE BINARY",
             boolean="CASE WHEN LOWER({x}) IN ('1', '1.0', 'true') THEN 1 "
             "WHEN LOWER({x}) IN ('0', '0.0', 'false') THEN 0 END",
             presence="{x}",
@@ -58,6 +61,9 @@ _DATABASES = [
         _readers(
             number="NULLIF(CAST({x} AS DOUBLE PRECISION), 'NaN')",
             text='CAST({x} AS TEXT) COLLATE "C"',
+            coded="CASE CASE WHEN JSONB_TYPEOF(TO_JSONB({x})) = 'number' THEN CAST(TO_JSONB({x}) AS DOUBLE PRECISION) "
+            "WHEN JSONB_TYPEOF(TO_JSONB({x})) = 'boolean' THEN CAST(CAST(TO_JSONB({x}) AS BOOLEAN) AS INTEGER) END "
+            '{cases} ELSE CAST({x} AS TEXT) END COLLATE "C"',
             boolean="CAST(NULLIF(CAST({x} AS TEXT), 'NaN') AS BOOLEAN)",
             presence="NULLIF(CAST({x} AS TEXT) COLLATE \"C\", 'NaN')",
             datetime="CASE WHEN PG_TYPEOF({x}) = CAST('timestamptz' AS REGTYPE) "
@@ -74,6 +80,8 @@ _DATABASES = [
         _readers(
             number="NULLIF(CAST({x} AS DOUBLE), 'NaN')",
             text='CAST({x} AS TEXT) COLLATE "binary"',
+            coded="CASE CASE WHEN TYPEOF({x}) NOT SIMILAR TO '(VARCHAR|ENUM).*' THEN TRY_CAST({x} AS DOUBLE) END "
+            "{cases} WHEN 'NaN' THEN NULL ELSE CAST({x} AS TEXT) END COLLATE \"binary\"",
             boolean="CAST(NULLIF(CAST({x} AS DOUBLE), 'NaN') AS BOOLEAN)",
             presence="CASE WHEN TYPEOF({x}) NOT IN ('FLOAT', 'DOUBLE') "
             "OR NOT ISNAN(TRY_CAST({x} AS DOUBLE)) THEN {x} END",

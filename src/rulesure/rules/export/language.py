@@ -2,7 +2,7 @@
 
 import datetime
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from rulesure.rules.evaluation import ColumnType
@@ -15,6 +15,7 @@ from rulesure.table.column import Value
 #   presence  anything: the rules only ask whether it is missing
 Form: TypeAlias = Literal["number", "whole", "date", "datetime", "text", "boolean", "presence"]
 Constant: TypeAlias = Value | datetime.date
+Codes: TypeAlias = Mapping[int | float, str]  # categories of text, by the number or boolean that may be stored for them
 Word: TypeAlias = Literal["and", "or"]
 
 LEAST_EXPONENT = -700  # as in `predict`. Further down, PostgreSQL's EXP raises an error
@@ -24,7 +25,8 @@ class Language(ABC):
     """A *test* is true, false or null, and only true counts. A *note* is one line of any text, for a comment."""
 
     @abstractmethod
-    def read(self, column: ColumnType, form: Form) -> str: ...
+    def read(self, column: ColumnType, form: Form, codes: Codes) -> str:
+        """Only text has `codes`, and they apply only where it is not stored as text."""
 
     @abstractmethod
     def refer(self, name: str) -> str:

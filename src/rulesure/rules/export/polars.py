@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.export.language import LEAST_EXPONENT, Constant, Form, Word, indent
+from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Word, indent
 from rulesure.rules.export.program import Program
-from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, head
+from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, module
 from rulesure.rules.model import RuleModel
 from rulesure.table.column import Value
 
@@ -64,9 +64,12 @@ def _boolean(column, dtype):
     return _presence(column, dtype).cast(pl.Boolean)
 """,
     "_text": """
-def _text(column, dtype):
+def _text(column, dtype, codes=None):
     text = _presence(column, dtype).cast(pl.String)
-    return text.str.strip_suffix(".0") if dtype.is_float() else text
+    text = text.str.strip_suffix(".0") if dtype.is_float() else text
+    if codes and (dtype.is_numeric() or dtype == pl.Boolean):  # categories that were loaded as such
+        return column.cast(pl.Float64).replace_strict(list(map(float, codes)), list(codes.values()), default=text)
+    return text
 """,
 }
 
@@ -128,18 +131,19 @@ def to_polars_source(
     ]
     usage = '"""One struct of answers, for `frame.with_columns(answers()).unnest("answers")`."""'
     function = "def answers():\n" + indent("\n".join([usage, *lines]), 4)
-    imports = "from datetime import date, datetime\n\nimport polars as pl"
-    return "\n\n\n".join([f"{head(program.notes)}\n\n{imports}", function, *polars.helpers()]) + "\n"
+    return module(program.notes, [function, *polars.helpers()], "import polars as pl")
 
 
 class _Polars(PythonSyntax):
     readers = _READERS
 
-    def read(self, column: ColumnType, form: Form) -> str:
+    def read(self, column: ColumnType, form: Form, codes: Codes) -> str:
         name = column.name
         if name == "*" or (name.startswith("^") and name.endswith("$")):  # Polars takes these for patterns
             name = "^" + re.sub(r"[\\.+*?()|\[\]{}^$#&~-]", r"\\\g<0>", name) + "$"
-        return f"pl.col({name!r}).pipe_with_dtype({self.reader(form)})"
+        reader = self.reader(form)
+        reader = f"lambda column, dtype: {reader}(column, dtype, {codes!r})" if codes else reader
+        return f"pl.col({name!r}).pipe_with_dtype({reader})"
 
     def refer(self, name: str) -> str:
         return f"pl.field({name!r})"

@@ -49,7 +49,9 @@ class Program:
         self._cutoff = None
         if cutoff is not None or target_class is not None:
             cut_off(model, np.empty((0, len(model.classes))), cutoff, target_class)  # refuses what `predict` refuses
-            self._cutoff = _Cutoff(float(cutoff or 0), target_class)
+            rarer = int(model.counts[1] <= model.counts[0])
+            chosen = rarer if target_class is None else find_class(model.classes, target_class)
+            self._cutoff = _Cutoff(float(cutoff or 0), model.classes[chosen])
 
         conditions = Conditions(model, language, self._names)
         tests = [conditions.of(rule) for rule in model.rules]
@@ -76,10 +78,12 @@ class Program:
         )
         self.answers = dict(zip(names, [language.typed(prediction, model.classes), *shares, *flags], strict=True))
         if self._cutoff:
-            subject = "the rarer class" if target_class is None else model.classes[self._cutoff.position(model)]
-            self.notes.append(f"The answer is {subject} exactly where its probability reaches {self._cutoff.level}.")
+            level, chosen_class = self._cutoff
+            self.notes.append(f"The answer is {chosen_class} exactly where its probability reaches {level}.")
         if probabilities:
             self.notes.append(f"The probabilities are in the order {', '.join(map(str, model.classes))}.")
+        if columns := conditions.minding_blanks(model.rules):
+            self.notes.append(f"Load gaps as nulls in {', '.join(columns)}: here '', '?' and 'NA' are categories.")
         self.notes += [f"Note: {notice.removesuffix('.')}." for notice in model.notices]
 
     def _add(self, title: str, step: dict[str, str]) -> None:
@@ -168,10 +172,10 @@ def title(model: RuleModel) -> str:
 
 class _Cutoff(NamedTuple):
     level: float
-    target_class: Value | None
+    target_class: Value
 
     def position(self, model: RuleModel) -> int:
-        return find_class(model.classes, self.target_class)
+        return model.classes.index(self.target_class)
 
 
 class _Points(NamedTuple):

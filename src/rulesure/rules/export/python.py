@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.export.language import LEAST_EXPONENT, Constant, Form, Word, indent
+from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Word, indent
 from rulesure.rules.export.program import Program
-from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, head
+from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, module
 from rulesure.rules.model import RuleModel
 from rulesure.table.column import Value
 
@@ -66,9 +66,11 @@ def _boolean(value):
     return {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}[str(value).lower()]
 """,
     "_text": """
-def _text(value):
+def _text(value, codes=()):
     if isinstance(value, str) or (value := _presence(value)) is _MISSING:
         return value
+    if value in codes:  # a category that was loaded as a number or a boolean
+        return codes[value]
     return {"True": "true", "False": "false"}.get(str(value), str(value).removesuffix(".0"))
 """,
 }
@@ -98,15 +100,14 @@ def to_python(
     answers = bracket("return {", [f"{name!r}: {value}" for name, value in program.answers.items()], "}")
     body = "\n\n".join(indent(block, 4) for block in [*steps, answers])
     function = f'def predict(row):\n    """The answers for one row, which maps columns\' names to values."""\n{body}'
-    imports = "from datetime import date, datetime, time, timedelta\nfrom math import exp"
-    return "\n\n\n".join([f"{head(program.notes)}\n\n{imports}", function, *python.helpers()]) + "\n"
+    return module(program.notes, [function, *python.helpers()])
 
 
 class _Python(PythonSyntax):
     readers = _READERS
 
-    def read(self, column: ColumnType, form: Form) -> str:
-        return f"{self.reader(form)}(row[{column.name!r}])"
+    def read(self, column: ColumnType, form: Form, codes: Codes) -> str:
+        return f"{self.reader(form)}(row[{column.name!r}]{f', {codes!r}' if codes else ''})"
 
     def refer(self, name: str) -> str:
         return name

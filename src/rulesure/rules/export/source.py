@@ -1,6 +1,7 @@
 """What the Python and Polars exports share: constants, comments and calls in Python's syntax."""
 
 import datetime
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from rulesure._text import printable
@@ -32,9 +33,20 @@ class PythonSyntax(Language):
         return repr(value).removeprefix("datetime.") if isinstance(value, datetime.date) else repr(value)
 
 
-def head(notes: Iterable[str]) -> str:
+def module(notes: Iterable[str], definitions: Sequence[str], *libraries: str) -> str:
     """The first two lines hold nothing of the user's: Python would read an encoding from them."""
-    return "\n".join(['"""Scores rows as a rulesure model does."""', "", *map(comment, notes)])
+    code = "\n\n\n".join(definitions)
+    head = ['"""Scores rows as a rulesure model does."""', *map("\n".join, [map(comment, notes), _imports(code)])]
+    return "\n\n".join(filter(None, [*head, *libraries])) + f"\n\n\n{code}\n"
+
+
+def _imports(code: str) -> list[str]:
+    """Those of the standard library that the code needs."""
+    offered = {"datetime": ["date", "datetime", "time", "timedelta"], "math": ["exp"]}
+    needed = {
+        source: [n for n in names if re.search(rf"(?<![.\w]){n}[(.)]", code)] for source, names in offered.items()
+    }
+    return [f"from {source} import {', '.join(names)}" for source, names in needed.items() if names]
 
 
 def comment(note: str) -> str:

@@ -13,7 +13,7 @@ from rulesure._text import printable
 from rulesure.errors import RulesureError
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.dialects import Database
-from rulesure.rules.export.language import LEAST_EXPONENT, Constant, Form, Language, Word, indent
+from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Language, Word, indent
 from rulesure.rules.quoting import is_plain_name
 from rulesure.table.column import Value
 
@@ -57,11 +57,14 @@ class Sql(Language):
         # In Spark, a final backslash carries a comment on to the next line, and ${...} is filled in even here.
         return "-- " + re.sub(r"\\$", r"\\.", printable(note).replace("${", "$ {").rstrip())
 
-    def read(self, column: ColumnType, form: Form) -> str:
+    def read(self, column: ColumnType, form: Form, codes: Codes) -> str:
         if form == "presence" and "NaN" in column.literals:
             form = "text"
+        readers = self._database.readers
+        reader = readers["coded" if codes and "coded" in readers else form]
+        cases = " ".join(f"WHEN {self._threshold(code)} THEN {self._text(text)}" for code, text in codes.items())
         # Without `t.`, SQLite would take a quoted name that the table lacks for text.
-        return self._database.readers[form].format(x=f"t.{self.column(column.name)}")
+        return reader.format(x=f"t.{self.column(column.name)}", cases=cases)
 
     def refer(self, name: str) -> str:
         return self.identifier(name, exact=False)
