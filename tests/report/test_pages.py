@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,6 +154,7 @@ def test_a_check_marks_what_decayed(which, made, report):
     decay, stored = options["decay"], options["stored"]
     pairs = [*zip(stored.rules, decay.rules, strict=True)]
     pairs += [(stored.otherwise, decay.otherwise)] if which == "decayed" else [(stored.any_rule, decay.any_rule)]
+    assert "were set on 600 held-out rows, at 95% confidence" in Page(report(which)).text
     for line, (figures, decayed) in zip(lines, pairs, strict=False):
         assert (line.split()[-1], "decayed" in line) == (at_least(figures.precision_low), decayed)
 
@@ -163,6 +165,29 @@ def test_overlap_is_a_share_of_the_rule_on_that_line(made, report):
     assert (grid[20, 3], grid[3, 20]) == ("100", f"{100 * counts[20][20] / counts[3][3]:.0f}")
     assert "Rules 2 and 1" in Page(report("pairs")).text
     assert "overlap" not in Page(report("tree")).text
+
+
+def test_a_sets_base_rate_is_that_of_the_rows_it_was_measured_on():
+    X, flags = {"x": np.arange(1000) % 2, "day": np.arange(1000)}, np.arange(1000) % 2 == 1
+    flags[:700] &= np.arange(700) % 4 == 1  # a quarter of the rows at first, and half of the latest 300
+    miner = rs.RuleMiner(target_class=True).fit(pl.DataFrame(X), flags, time="day")
+    page = Page(notebook_view(miner))
+    assert page.all("rs-sentence")[0].endswith("against a base rate of 50.0%.")
+    assert "base rate (estimate)" in page.text
+
+
+def test_a_model_that_loses_to_the_commonest_class_of_new_rows_is_not_called_good():
+    X = pl.DataFrame({"x": np.arange(1000) % 4})
+    model = rs.RuleListClassifier().fit(X, np.where(X["x"] < 3, "a", "b")).model_
+    shifted = pl.DataFrame({"x": [0] * 100 + [3] * 900})
+    labels = ["a"] * 100 + ["b"] * 880 + ["a"] * 20
+    for y, tone, constant in [
+        (labels, "good", "always a: 88.0%"),
+        (["b"] * 990 + ["a"] * 10, "plain", "b is wrong on 1.0%"),
+    ]:
+        view = notebook_view(model.replace(certificate=rs.certify(model, shifted, y)))
+        assert f"rs-verdict rs-{tone}" in view
+        assert constant in view
 
 
 def test_next_rows(made):
@@ -205,10 +230,10 @@ def test_it_ends_with_the_run(made, tmp_path):
 
 def test_the_call_that_an_estimator_shows_makes_it_again(made, report):
     table, page = rs.read_table(Path(__file__).parents[2] / "examples" / "thyroid.csv"), Page(report("tree"))
-    again = eval(page.all("pre")[0], {"rs": rs, "X": table.drop("diagnosis"), "y": table["diagnosis"]})
+    again = eval(page.all("pre")[0], {"rs": rs}).fit(table.drop("diagnosis"), table["diagnosis"])
     assert again.model_ == made("tree")[0].model_
     assert "3,163 rows" in page.text
-    assert Page(report("groups")).all("pre")[0].endswith(".fit(X, y, groups='patient')")
+    assert Run.of(made("groups")[0]).options["groups"] == "patient"
 
 
 def test_the_same_bytes_in_any_thread_and_under_any_settings(made, report, tmp_path):

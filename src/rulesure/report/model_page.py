@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from rulesure._text import plural
 from rulesure.errors import RulesureError
-from rulesure.report.models import _verdict as decay_verdict
+from rulesure.report.models import decay_verdict
 from rulesure.report.opening import Tile, Verdict
-from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, model_of, overlap_shares, rule_rows
+from rulesure.report.rule_rows import RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, text
 from rulesure.rules.text import at_least, at_most, percent
 from rulesure.rules.trees import branches
+from rulesure.table.column import Value
 
 if TYPE_CHECKING:
     from rulesure.trust.decay import Decay
@@ -35,12 +36,15 @@ def describe(
         verdict = _decay_verdict(stored, decay, verdict)
     elif stored is not None:
         verdict = verdict._replace(details=[*verdict.details, "The stored certificate was not compared with this one."])
+    said = verdict.details
     return {
         "template": "model.html",
         "subject": f"A {_NOUNS[model.kind]}{_for_target(model)}",
         "verdict": verdict,
         "tiles": _tiles(model, rows, stored if decay is not None else None),
-        "notes": [*(certificate.findings if certificate and rows else ()), *model.notices],
+        "notes": [
+            note for note in (*(certificate.findings if certificate else ()), *model.notices) if note not in said
+        ],
         "model": model,
         "certificate": certificate,
         "rows": rows,
@@ -49,9 +53,11 @@ def describe(
         "before": before,
         "decayed": decayed,
         "end": axis_end([*(s for row in rows for s in row.shares), *(f.precision_low for f in before if f)]),
-        "base_label": label_of_base_rates(model),
+        "base_label": base_rates(model)[1],
         "measured_on": certificate and text._rows(certificate),
         "confidence": certificate and text._confidence(certificate),
+        "commonest": _commonest(model),
+        "stored_on": stored and f"{text._rows(stored)}, at {text._confidence(stored)} confidence",
         "sized": None if getattr(result, "size_curve_", None) is None else result,
         "next_rows": next_rows,
         "facts": _facts(model),
@@ -63,11 +69,17 @@ def _for_target(model: RuleModel) -> str:
     return "" if model.target is None else f" for {model.target}"
 
 
+def _commonest(model: RuleModel) -> Value:
+    """The constant answer whose error a certificate holds."""
+    return model.classes[model.counts.index(max(model.counts))]
+
+
 def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
     certificate = model.certificate
     promise = [] if certificate is None else _sentences(text._promise(model, certificate))
     if not model.rules:
-        return Verdict("caution", text._heading(model)[0], [*(certificate.findings if certificate else ()), *promise])
+        reasons = [finding for finding in (certificate.findings if certificate else ()) if finding.endswith(".")]
+        return Verdict("caution", text._heading(model)[0], [*reasons, *promise])
     name = f"this {_NOUNS[model.kind].removesuffix(' of rules')} of {plural(len(model.rules), 'rule')}"
     if certificate is None:
         detail = "Every figure below comes from the rows that the rules were found on, and flatters them."
@@ -86,12 +98,11 @@ def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
         error = percent(figures.error.value)
         return Verdict("plain", f"In a back-test, {name} was wrong on {error} of the latest rows.", promise)
     sentence = f"With {confidence} confidence, {name} is wrong on at most {at_most(figures.error_high)} of {new}."
-    if figures.error_high < figures.constant_error:
+    commonest = max(figures.classes, key=lambda each: each.n_rows)  # of these rows, which may have shifted
+    if figures.error_high < (constant_error := 1 - commonest.n_rows / certificate.n_rows):
         return Verdict("good", sentence, promise)
-    constant = (
-        f"A constant answer is wrong on {percent(figures.constant_error)} (estimate), so judge by precision and recall."
-    )
-    return Verdict("plain", sentence, [constant, *promise])
+    constant = f"Always answering {commonest.label} is wrong on {percent(constant_error)} (estimate)"
+    return Verdict("plain", sentence, [f"{constant}, so judge by precision and recall.", *promise])
 
 
 def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
@@ -115,8 +126,8 @@ def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
 def _decay_verdict(stored: Certificate, decay: "Decay", fresh: Verdict) -> Verdict:
     details = [fresh.sentence, *fresh.details]
     if not decay:
-        details.append("Too few rows contradict nothing, so read the new limits too.")
-    sentence = decay_verdict(stored, decay)[0].replace("DECAYED", "Decayed", 1)
+        details.append("A small table may hide decay, so read the new limits too.")
+    sentence = decay_verdict(stored, decay).replace("DECAYED", "Decayed", 1)
     return Verdict("bad" if decay else "caution" if fresh.tone == "bad" else fresh.tone, sentence, details)
 
 
@@ -138,7 +149,7 @@ def _tiles(model: RuleModel, rows: list[RuleRow], stored: Certificate | None) ->
         if stored is not None and stored.error_high is not None:
             note = f"stored limit: {at_most(stored.error_high)}"
         title = "Error, at most" if limit == "guarantee" else "Error, high end"
-        constant = f"a constant answer: {percent(figures.constant_error)}"
+        constant = f"always {_commonest(model)}: {percent(figures.constant_error)}"
         tiles = [
             Tile(title, at_most(figures.error_high), limit, note),
             Tile("Error", percent(figures.error.value), "estimate", constant),

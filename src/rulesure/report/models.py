@@ -43,18 +43,18 @@ def write_check(
             ("stored", "limit", [at_least(figures.precision_low) for figures, _ in pairs]),
             ("", "decayed", ["YES" if decayed else "no" for _, decayed in pairs]),
         ]
-        verdict = _verdict(stored, decay)
+        verdict = [decay_verdict(stored, decay)]
     write(*model_lines(model.replace(notices=()), columns), *_next_note(next_rows), "", *verdict)
 
 
-def _verdict(stored: Certificate, decay: "Decay") -> list[str]:
+def decay_verdict(stored: Certificate, decay: "Decay") -> str:
     if not decay:
-        return ["No decay: the new rows contradict none of the stored limits."]
+        return "No decay: the new rows contradict none of the stored limits."
     fallen = [f"{plural(sum(decay.rules), 'rule')} fell below the stored precision"] * any(decay.rules)
     fallen += ["the set as a whole fell below its stored precision"] * (decay.any_rule and len(decay.rules) > 1)
     fallen += ["the default fell below its stored precision"] * decay.otherwise
     fallen += [f"the error rose above the stored {at_most(stored.error_high or 0)}"] * decay.error
-    return [f"DECAYED: {'; '.join(fallen)}, by more than chance explains."]
+    return f"DECAYED: {'; '.join(fallen)}, by more than chance explains."
 
 
 def _document(model: RuleModel, next_rows: int | None) -> dict[str, Any]:

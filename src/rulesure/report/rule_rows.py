@@ -46,7 +46,7 @@ def model_of(result: Any) -> RuleModel:
 
 def rule_rows(model: RuleModel) -> list[RuleRow]:
     """One row a rule, and a last one for a list's default or for a certified set of several rules."""
-    certificate, rates, rows, total = model.certificate, base_rates(model), [], sum(model.counts)
+    certificate, (rates, _), rows, total = model.certificate, base_rates(model), [], sum(model.counts)
     # By description length the certificate's rows are the training rows, and need no second column.
     apart = certificate is None or certificate.label_of_measurements != "training"
     for position, rule in enumerate(model.rules):
@@ -67,17 +67,21 @@ def rule_rows(model: RuleModel) -> list[RuleRow]:
     return rows
 
 
-def base_rates(model: RuleModel) -> dict[Value, float]:
-    """Each class's share of the certificate's rows if it counted them, and otherwise of the training rows."""
-    certificate = model.certificate
-    if certificate is not None and certificate.performance is not None:
-        return {figures.label: figures.n_rows / certificate.n_rows for figures in certificate.performance.classes}
+def base_rates(model: RuleModel) -> tuple[dict[Value, float], str]:
+    """Each class's share of the certificate's rows if it tells, and otherwise of the training rows; and their label."""
+    if (certificate := model.certificate) is not None:
+        if certificate.performance is not None:
+            return {
+                each.label: each.n_rows / certificate.n_rows for each in certificate.performance.classes
+            }, "estimate"
+        pairs = zip(model.rules, certificate.rules, strict=True)
+        rates = {rule.label: f.precision / f.lift for rule, f in pairs if f.precision and f.lift}
+        if model.kind == "set" and all(rule.label in rates for rule in model.rules):
+            return rates, certificate.label_of_measurements
     total = sum(model.counts)
-    return {label: count / total for label, count in zip(model.classes, model.counts, strict=True)}
-
-
-def label_of_base_rates(model: RuleModel) -> str:
-    return "estimate" if model.certificate and model.certificate.performance else "training"
+    rates = {label: count / total for label, count in zip(model.classes, model.counts, strict=True)}
+    # New rows give no `performance` only to rules by hand, whose counts are those rows' own.
+    return rates, "estimate" if certificate and certificate.method == "new rows" else "training"
 
 
 def overlap_shares(certificate: Certificate) -> list[list[float | None]]:

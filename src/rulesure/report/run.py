@@ -28,14 +28,11 @@ class Run:
             return cls()
         options, source, certificate = result.get_params(), result.model_.source, result.model_.certificate
         seed = options.pop("random_state") if isinstance(options.get("random_state"), Integral) else None
-        data = ["X", "y"]
-        if certificate is not None:
-            data += ["sample_weight=..."] * certificate.weighted
-            data += [
-                f"{key}={name!r}" for key, name in [("groups", certificate.group), ("time", certificate.time)] if name
-            ]
+        if certificate is not None:  # whether they went to `fit` or to `fit_file`, the estimator does not remember
+            data = {"groups": certificate.group, "time": certificate.time, "weighted rows": certificate.weighted}
+            options |= {name: value for name, value in data.items() if value}
         return cls(
-            command=f"{_literal(result)}.fit({', '.join(data)})",
+            command=_literal(result),
             shape=(source.tables[-1].n_rows, result.n_features_in_) if source and source.tables else None,
             options=options,
             seed=seed,

@@ -48,7 +48,11 @@ def describe_selection(selection: "Selection", *, eps: float | None = None, top:
             Tile("A pick's error", test, "estimate", _spread(selection)),
             Tile("Winner's error", apparent, "training", "on the rows it was picked on"),
             Tile("Optimism", points(selection.optimism), "estimate", "of the training figure"),
-            Tile("Models", f"{len(candidates):,}", note=f"{selection.shatter_coefficient:,} with distinct errors"),
+            Tile(
+                "Models",
+                f"{len(candidates):,}",
+                note=f"{selection.shatter_coefficient:,} distinct, by the rows they miss",
+            ),
         ],
         "candidates": candidates[:top],
         "others": candidates[top:],
@@ -96,4 +100,8 @@ def _measured(summary: dict[str, Any], verb: str) -> str:
 
 
 def _spread(cv: "CrossValidation") -> str:
-    return f"± {100 * cv.standard_error:.2g} points, a standard error" if cv.standard_error > 0 else "over the splits"
+    return (
+        f"± {100 * cv.standard_error:.2g} points, by the choice of splits"
+        if cv.standard_error > 0
+        else "over the splits"
+    )

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from rulesure.errors import RulesureError
 from rulesure.report.plots.axes import BLUE, COLOURS, GREY, ORANGE, in_hundredths, legend, name_lines, prepare
-from rulesure.report.rule_rows import RuleRow, axis_end, label_of_base_rates, model_of, overlap_shares, rule_rows
+from rulesure.report.rule_rows import RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import RuleModel
 
 _MOST_LINES = 40
@@ -32,7 +32,7 @@ def plot_precision(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES
         trained = _floats([row.training_precision for row in rows])
         ax.plot(trained, places, "o", color=GREY, mfc="none", ms=9, clip_on=False, label="training")
     if rows:
-        rates, name = _floats([row.base_rate for row in rows]), f"base rate ({label_of_base_rates(model)})"
+        rates, name = _floats([row.base_rate for row in rows]), f"base rate ({base_rates(model)[1]})"
         ax.plot(rates, places, "|", color=ORANGE, ms=14, mew=2, clip_on=False, label=name)
     ax.set_xlim(0, axis_end([share for row in rows for share in row.shares]))
     return legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
