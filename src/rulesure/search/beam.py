@@ -52,6 +52,7 @@ class BeamSearch:
             histograms=np.empty((2, shape.width, bins.starts[-1], 2)),
             offers=np.empty((shape.width, n_columns, 2), OFFER),
             offered=np.empty((shape.width, n_columns, 2, fields), np.int32),
+            max_length=shape.max_length,
         )
         self._codes = bins.codes
         self._exceptions = self._none = no_exceptions(n_columns)
@@ -73,7 +74,7 @@ class BeamSearch:
         for level in range(self.depth if max_terms is None else min(self.depth, max_terms)):
             priced = _priced(goal, level + 1)
             self._expand(bins, priced, sums, within, level, count)
-            size, value, scored = select(beam, priced, level, count, shape.max_length)
+            size, value, scored = select(beam, priced, level, count)
             self.n_scored += scored
             self._sizes.append(size)
             if level == 0 and shape.thrifty:

@@ -25,6 +25,7 @@ class Beam(NamedTuple):
     histograms: np.ndarray  # level % 2 x position x bin x 2
     offers: np.ndarray  # position x column x side
     offered: np.ndarray  # their terms
+    max_length: int  # columns in a rule
 
 
 @kernel
@@ -57,10 +58,32 @@ def expand(
             fill(bins, exceptions, first, last, mask, sums, histogram)
             if not direct:
                 subtract(parents[node.parent], histogram, start, stop, histogram)
+        has_room = _length(rule) < beam.max_length
         for column in range(first, last):
-            own = histogram[bins.starts[column] : bins.starts[column + 1]]
             offers, terms = beam.offers[position, column], beam.offered[position, column]
-            scan(goal, own, bins.nominal[column], offers, terms, scratch)
+            if has_room or _uses(rule, column):
+                own = histogram[bins.starts[column] : bins.starts[column + 1]]
+                scan(goal, own, bins.nominal[column], offers, terms, scratch)
+            else:
+                offers[0].value = offers[1].value = -np.inf
+                offers[0].scored = offers[1].scored = 0
+
+
+@step
+def _length(rule: np.ndarray) -> int:
+    """In columns, so that an interval counts once."""
+    length = 0
+    for position in range(len(rule)):
+        length += not _uses(rule[:position], rule[position, COLUMN])
+    return length
+
+
+@step
+def _uses(rule: np.ndarray, column: int) -> bool:
+    found = False
+    for position in range(len(rule)):
+        found |= rule[position, COLUMN] == column
+    return found
 
 
 @step
@@ -82,7 +105,7 @@ def _mirrored(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 @kernel
-def select(beam: Beam, goal: Goal, level: int, count: int, max_length: int) -> tuple[int, float, int]:
+def select(beam: Beam, goal: Goal, level: int, count: int) -> tuple[int, float, int]:
     """Fill level + 1 with the best distinct offers that improve on their parents.
 
     Returns their number, the best value, and the number of candidates that were scored.
@@ -98,13 +121,9 @@ def select(beam: Beam, goal: Goal, level: int, count: int, max_length: int) -> t
                 scored += offer.scored
                 while slot > 0 and beats(value, nodes[slot - 1].value):
                     slot -= 1
-                if (
-                    slot == len(nodes)
-                    or not beats(value, parent.value if level else -np.inf)
-                    or not _may_join(rule, term, max_length)
-                ):
+                if slot == len(nodes) or not beats(value, parent.value if level else -np.inf):
                     continue
-                if _is_listed(rule, term, rules[:size]):
+                if _clashes(rule, term) or _is_listed(rule, term, rules[:size]):
                     continue
                 size = min(size + 1, len(nodes))
                 for later in range(size - 1, slot, -1):
@@ -135,17 +154,13 @@ def rate_lengths(offers: np.ndarray, costs: np.ndarray) -> None:
 
 
 @step
-def _may_join(rule: np.ndarray, term: np.ndarray, max_length: int) -> bool:
-    """A column appears once, or twice as the two ends of an interval, and `max_length` counts columns."""
-    length, is_new = len(rule), True
+def _clashes(rule: np.ndarray, term: np.ndarray) -> bool:
+    """A column appears once, or twice as the two ends of an interval."""
     for position in range(len(rule)):
-        if rule[position, COLUMN] == term[COLUMN]:
-            if rule[position, NEGATED] == term[NEGATED] or rule[position, CUT] == 0 or term[CUT] == 0:
-                return False
-            is_new = False
-        for earlier in range(position):
-            length -= rule[earlier, COLUMN] == rule[position, COLUMN]
-    return length + is_new <= max_length
+        other_end = rule[position, NEGATED] != term[NEGATED] and rule[position, CUT] != 0 and term[CUT] != 0
+        if rule[position, COLUMN] == term[COLUMN] and not other_end:
+            return True
+    return False
 
 
 @step

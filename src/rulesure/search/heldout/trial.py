@@ -27,8 +27,9 @@ class Trial(BeamSearch):
         `train_own` and `test_own` say which rows are of the class. Each rule is richer in it than the training rows
         are, and covers other training rows than the rest. `counts` must come filled with zeros.
         """
-        data = self._bins, self._exceptions, self._beam, goal, self.shape.max_length
-        return _search_and_count(*data, train_own, self._held, test_own, counts)
+        return _search_and_count(
+            self._bins, self._exceptions, self._beam, goal, train_own, self._held, test_own, counts
+        )
 
 
 @kernel
@@ -37,7 +38,6 @@ def _search_and_count(
     exceptions: Exceptions,
     beam: Beam,
     goal: Goal,
-    max_length: int,
     train_own: np.ndarray,
     held: np.ndarray,
     test_own: np.ndarray,
@@ -54,7 +54,7 @@ def _search_and_count(
     count, scored = zero + 1, 0
     for level in range(len(waiting) - 1):
         expand(bins, exceptions, beam, goal, sums, every_row, level, count, zero, len(bins.nominal))
-        waiting[level + 1, 1], _, candidates = select(beam, goal, level, count, max_length)
+        waiting[level + 1, 1], _, candidates = select(beam, goal, level, count)
         count, scored = min(waiting[level + 1, 1], len(beam.offers)), scored + candidates
         if count == 0:
             break
