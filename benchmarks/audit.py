@@ -20,7 +20,7 @@ import rulesure as rs
 PAPER = ("crx", "german", "hepatitis", "liver")
 LARGER = ("spambase", "adult", "letter")
 TARGETS = {"crx": 1.0, "adult": 30.0}  # seconds: for 1,000 splits without shuffles, and for a default audit
-LIGHT = {"n_splits": 3, "n_shuffles": 19, "splits_per_shuffle": 3}  # the test's level does not depend on these
+LIGHT = {"n_splits": 1, "n_shuffles": 39, "splits_per_shuffle": 1}  # the least that the defaults ever shuffle
 
 
 def timings(tables):

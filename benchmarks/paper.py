@@ -16,7 +16,7 @@ import polars as pl
 from common import print_table
 
 import rulesure as rs
-from rulesure.trust.audit.text import number
+from rulesure._text import magnitude
 
 FILES = {"crx": "crx.data", "german": "german.data-numeric", "hepatitis": "hepatitis.data", "liver": "bupa.data"}
 
@@ -58,9 +58,9 @@ def beside_the_paper(audits):
         ours = audit.n_columns, audit.n_terms, audit.train_rows, audit.test_rows
         ours += audit.theoretical, audit.local, audit.empirical
         for source, (features, terms, train, test, *estimates) in ("paper", PUBLISHED[task]), ("ours", ours):
-            empirical = estimates[2] if source == "paper" else number(estimates[2])
+            empirical = estimates[2] if source == "paper" else magnitude(estimates[2])
             rows.append(
-                [task, source, features, f"{terms:,}", f"{train}, {test}", *map(number, estimates[:2]), empirical]
+                [task, source, features, f"{terms:,}", f"{train}, {test}", *map(magnitude, estimates[:2]), empirical]
             )
     print_table(["Task", "", "Features", "Terms", "Train, test", "Theoretical", "Local", "Empirical"], rows)
 
@@ -74,8 +74,8 @@ def beyond_the_paper(audits, tasks, n_splits):
         rows.append(
             [
                 task,
-                *(f"{number(min(values))} to {number(max(values))}" for values in ranges),
-                number(noise.empirical),
+                *(f"{magnitude(min(values))} to {magnitude(max(values))}" for values in ranges),
+                magnitude(noise.empirical),
                 f"{real.train_precision:.1%}, {real.test_precision:.1%}",
                 f"{noise.train_precision:.1%}, {noise.test_precision:.1%}",
                 f"{audit.p_value:.2g}",
@@ -92,7 +92,7 @@ def beyond_the_paper(audits, tasks, n_splits):
 
     names = "effective", "unsearched", "unchosen", "worst_case", "exponential"
     rows = [
-        [task, f"{audit.real.factors.eps:.3f}", *(number(getattr(audit.real.factors, name)) for name in names)]
+        [task, f"{audit.real.factors.eps:.3f}", *(magnitude(getattr(audit.real.factors, name)) for name in names)]
         for task, audit in audits.items()
     ]
     print_table(
@@ -104,7 +104,10 @@ def variants(tasks, n_splits):
     rows = [
         [
             title,
-            *(number(rs.audit(*data, n_splits=n_splits, n_shuffles=0, **options).empirical) for data in tasks.values()),
+            *(
+                magnitude(rs.audit(*data, n_splits=n_splits, n_shuffles=0, **options).empirical)
+                for data in tasks.values()
+            ),
         ]
         for title, options in VARIANTS.items()
     ]
@@ -122,7 +125,7 @@ def votes(tasks, n_splits):
             delta = cv.effective_shatter_coefficient(eps)
             common = delta[cv.overfit_probability(eps) >= 0.05]
             errors = f"{cv.mean_train_error:.1%}", f"{cv.mean_test_error:.1%}"
-            rows.append([task, title, *errors, number(common.max()), number(np.max(delta))])
+            rows.append([task, title, *errors, magnitude(common.max()), magnitude(np.max(delta))])
     print_table(["Task", "Vote", "Training error", "Held-out error", "Empirical", "Peak"], rows)
 
 

@@ -1,5 +1,6 @@
 """Plain text in which users' text stays text: no markup is read, and no control character is passed on."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -31,3 +32,20 @@ def tabulate(rows: Iterable[Sequence[object]], align: str) -> list[str]:
 
 def plural(count: float, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def magnitude(number: float) -> str:
+    """Two or three significant digits, for a figure that may be 0.5 or 1e15."""
+    if not math.isfinite(number):
+        return "-" if math.isnan(number) else "over 1e308"
+    if 9.95 <= number < 99_950:
+        return f"{float(f'{number:.3g}'):,.0f}"
+    digits, _, power = f"{number:{'.2g' if number < 9.95 else '.1e'}}".partition("e")
+    return f"{digits}e{int(power)}" if power else digits
+
+
+def points(difference: float) -> str:
+    """A difference of two shares, in percentage points."""
+    if math.isnan(difference):
+        return "-"
+    return f"{100 * difference:z.{2 if 0 < abs(difference) < 0.01 else 1}f} points"

@@ -16,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulesure as rs
+from rulesure._text import magnitude, points
 from rulesure._threads import Threads
 from rulesure.search.beam import BeamSearch, Shape
 from rulesure.search.criteria import ENTROPY, Goal
@@ -217,7 +218,7 @@ def test_each_option_has_its_effect():
 def test_defaults_shrink_as_a_table_grows_but_keep_a_rare_class():
     shape = Shape(5, 1, 10)
     assert effort.default_effort(700, 15, 200, 2, shape, None) == (1000, 99, 10)
-    assert effort.default_effort(20_000, 100, 2000, 30, shape, None) == (10, 19, 1)
+    assert effort.default_effort(20_000, 100, 2000, 30, shape, None) == (10, 39, 1)
     assert effort.default_effort(700, 15, 200, 2, shape, 999).n_shuffles == 999
     assert effort.default_rows(np.array([600_000, 400_000]), 15, None) == 20_000
     assert effort.default_rows(np.array([600_000, 400_000]), 1000, None) == 2000
@@ -239,6 +240,23 @@ def test_the_text_gives_the_figures_and_keeps_a_label_as_text():
     assert "at least" not in text
     assert "at most" not in text
     assert "Note: hello." in str(dataclasses.replace(result, notices=("hello",)))
+
+
+def test_figures_of_any_size_in_words():
+    numbers = {2e-5: "2e-5", 0.0432: "0.043", 9.96: "10", 11144.4: "11,100", 99_960: "1.0e5", math.inf: "over 1e308"}
+    assert {number: magnitude(number) for number in numbers} == numbers
+    differences = {0: "0.0 points", -1e-9: "0.00 points", 0.0013: "0.13 points", -0.25: "-25.0 points"}
+    assert {difference: points(difference) for difference in differences} == differences
+    assert magnitude(math.nan) == points(math.nan) == "-"
+
+
+def test_the_local_estimate_counts_no_more_than_could_be_chosen():
+    X = np.array(list(itertools.product([0, 1], repeat=4)) * 10)
+    y = X.sum(axis=1) > 1
+    single = audit(X, y, max_rule_length=1, n_shuffles=0)
+    assert (single.theoretical, single.local, single.real.factors.unsearched) == (8, 8, 1)
+    pairs = audit(X, y, max_rule_length=2, beam_width=1, n_shuffles=0)
+    assert (pairs.theoretical, pairs.local) == (8 + 6 * 4, 8 + 6)  # a rule of two columns is offered no third
 
 
 def test_a_table_without_terms_has_no_rules():

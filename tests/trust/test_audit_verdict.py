@@ -7,6 +7,7 @@ import twins
 from scipy.stats import binom
 
 import rulesure as rs
+from rulesure.trust.audit import auditor
 from rulesure.trust.audit.estimates import Gaps, Scale
 
 QUICK = {"n_splits": 3, "n_shuffles": 19, "splits_per_shuffle": 3, "max_rule_length": 2, "beam_width": 2, "n_jobs": 1}
@@ -34,6 +35,30 @@ def test_p_values_on_noise_are_uniform(make):
     for level in 0.05, 0.2, 0.5:
         assert np.count_nonzero(p <= level) <= binom.ppf(0.995, len(p), level)
     assert p.mean() == pytest.approx(0.525, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("n_shuffles", "rivals", "opening"),
+    [
+        (19, 0, "The table holds rules: on held-out rows they beat all 19 "),
+        (19, 1, "No evidence"),
+        (39, 0, "The table holds rules"),
+        (39, 1, "Weak evidence of rules, too little to be sure: on held-out rows they beat 38 of 39 "),
+        (None, 1, "The table holds rules: on held-out rows they beat 98 of 99 "),
+        (None, 2, "Weak evidence"),
+        (None, 4, "Weak evidence"),
+        (None, 5, "No evidence"),
+        (199, 4, "The table holds rules"),
+        (199, 5, "Weak evidence"),
+    ],
+)
+def test_holding_rules_takes_half_of_five_percent_where_the_shuffles_can_show_it(
+    monkeypatch, n_shuffles, rivals, opening
+):
+    monkeypatch.setattr(auditor, "p_value", lambda _, shuffles: (1 + rivals) / (1 + len(shuffles)))
+    result = audit(*twins.numbers(60), n_splits=1, n_shuffles=n_shuffles)
+    assert result.verdict.startswith(opening)
+    assert result.holds_rules is opening.startswith("The table holds rules")
 
 
 def test_unnamed_groups_do_fool_the_verdict():
@@ -64,8 +89,6 @@ def test_a_column_that_gives_the_target_away_is_named():
 
 
 def test_bins_and_category_lists_never_see_the_labels(monkeypatch):
-    from rulesure.trust.audit import auditor
-
     random, seen, search = np.random.default_rng(0), [], auditor.Search
     monkeypatch.setattr(auditor, "Search", lambda bins, *rest: seen.append(bins.codes) or search(bins, *rest))
     shop = np.concatenate([random.integers(0, 400, 39_980), np.full(20, 999)])  # more than can be listed
@@ -110,7 +133,10 @@ def test_a_small_table_holds_a_perfect_rule_but_a_lone_row_proves_nothing():
     assert audit(x, x[:, 0] < 10).holds_rules
     lone = audit(x, x[:, 0] < 1)
     assert (lone.holds_rules, lone.p_value) == (False, 1)
-    assert lone.verdict == "Too few rows to tell whether the table holds rules: the minority has 1 row (p = 1)."
+    assert (
+        lone.verdict
+        == "Too few rows to tell whether the table holds rules: the minority has 1 of those audited (p = 1)."
+    )
 
 
 @pytest.mark.parametrize("alike", [0.0, 0.9, 1.0])

@@ -22,7 +22,7 @@ def audit(
         int | None, typer.Option(min=1, help="Halvings of the table.  [default: 1,000; fewer if it is large]")
     ] = None,
     shuffles: Annotated[
-        int | None, typer.Option(min=0, help="Shuffles of the labels: 19 or more, or 0.  [default: 99, or fewer]")
+        int | None, typer.Option(min=0, help="Shuffles of the labels: 19 or more, or 0.  [default: 99, or 39]")
     ] = None,
     splits_per_shuffle: Annotated[
         int | None, typer.Option(min=1, help="Halvings that each shuffle repeats.  [default: 10, or fewer]")

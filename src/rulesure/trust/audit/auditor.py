@@ -22,7 +22,7 @@ from rulesure.table.labels import find_class
 from rulesure.trust.audit.effort import default_effort
 from rulesure.trust.audit.estimates import Scale
 from rulesure.trust.audit.outcomes import Outcomes, p_value
-from rulesure.trust.audit.result import LEVEL, Audit, PermutationTest
+from rulesure.trust.audit.result import Audit, PermutationTest
 from rulesure.trust.audit.runs import Schedule, Search, Tally
 from rulesure.trust.audit.sample import Sample, draw_sample
 from rulesure.trust.audit.text import verdict
@@ -68,7 +68,8 @@ def audit(
     n_splits : int or None
         Halvings with the real labels. None is 1,000, or fewer for a large table.
     n_shuffles : int or None
-        19 or more; 0 skips the test. None is 99, or fewer for a large table.
+        19 or more; 0 skips the test. None is 99, or 39 for a large table. With under 39, up to 5% of verdicts on
+        noise are wrong, instead of 2.5%.
     splits_per_shuffle : int or None
         How many of the halvings each shuffle repeats. None is 10, or fewer for a large table.
     max_rows : int or None
@@ -186,13 +187,13 @@ def _findings(tally: Tally, search: Search, sample: Sample, names: list[Any], th
         statistics = np.column_stack([statistics, statistics.mean(axis=1)])
         p_values = [p_value(column[0], column[1:]) for column in statistics.T]
         test = PermutationTest(statistic=statistics.item(0, -1), shuffles=statistics[1:, -1].copy(), n_splits=n_tested)
-        shuffled = noise.measurement(scale, names, theoretical, untested)
-    measured = real.measurement(scale, names, theoretical, p_values)
+        shuffled = noise.measurement(scale, names, untested)
+    measured = real.measurement(scale, names, p_values)
     overall = measured.overall
     growths = {"theoretical": theoretical, "local": overall.local, "empirical": overall.empirical, "trivial": 1.0}
     return {
-        "verdict": verdict(overall, schedule.n_shuffles, scant=sample.scant),
-        "holds_rules": None if overall.p_value is None else overall.p_value <= LEVEL,
+        "verdict": verdict(overall, test, scant=sample.scant),
+        "holds_rules": None if test is None else p_values[-1] <= test.level,
         "real": measured,
         "shuffled": shuffled,
         "test": test,

@@ -46,5 +46,5 @@ def default_effort(
     affordable = _BUDGET / (n_classes * nodes * (filling + scanning))  # splits
     n_splits = next((n for n in (1000, 500, 200, 100, 50, 20) if n <= affordable), 10)
     if n_shuffles is None:
-        n_shuffles = next((n for n in (99, 39) if n <= affordable), 19)
+        n_shuffles = 99 if affordable >= 99 else 39  # the fewest that can show p = 0.025
     return Effort(n_splits, n_shuffles, int(np.clip(affordable // max(1, n_shuffles), 1, 10)))

@@ -18,11 +18,11 @@ class Scale:
     A gap is kept as a whole number of units of 1 / (train * test), so that one equal to eps never counts as above it.
     """
 
-    def __init__(self, train: int, test: int, growth: float, greatest_gap: int) -> None:
-        self.train, self.test = train, test
+    def __init__(self, train: int, test: int, theoretical: float, greatest_gap: int) -> None:
+        self.train, self.test, self.theoretical = train, test, theoretical
         self.sizes: dict[str, Any] = {"total": train + test, "train": train}
         # Gamma is below exp(-eps² train), give or take a factor that the margin covers.
-        reach = max(math.sqrt(math.log(10 * max(growth, 1) / LEVEL) / train) * test, greatest_gap / train)
+        reach = max(math.sqrt(math.log(10 * max(theoretical, 1) / LEVEL) / train) * test, greatest_gap / train)
         stride = max(1, math.isqrt(test) // 20)
         steps = np.union1d(np.arange(_FINE_STEPS), np.arange(0, reach + stride, stride).astype(np.int64))
         self.steps = steps[steps < min(test, reach + stride)]
@@ -78,7 +78,7 @@ class Gaps:
         delta = Curve(value=self.delta, low=low / gamma, high=high / gamma)
         return Curve(value=self.exceeding, low=low, high=high), delta
 
-    def factors(self, theoretical: float, local: float) -> Factors | None:
+    def factors(self, local: float) -> Factors | None:
         scale, last = self._scale, self._common - 1
         if not (exceeding := self.exceeding.item(last)):
             return None
@@ -89,7 +89,7 @@ class Gaps:
             eps=float(eps),
             exceeding=exceeding,
             effective=effective,
-            unsearched=theoretical / local,
+            unsearched=scale.theoretical / local,
             unchosen=local / effective,
             worst_case=effective * gamma / exceeding,
             exponential=theory.vc_bound(train=scale.train, growth=1, eps=eps) / gamma,

@@ -41,7 +41,7 @@ class Outcomes:
         gain = (_bits(own, rows) - _bits(right, covered) - _bits(own - right, rows - covered)) / rows
         return self._by_unit((gain * np.sign(right * rows - covered * own)).mean(axis=2)) / self._per_unit
 
-    def measurement(self, scale: Scale, labels: list[Value], theoretical: float, p_values: list[Any]) -> Measurement:
+    def measurement(self, scale: Scale, labels: list[Value], p_values: list[Any]) -> Measurement:
         """`p_values` has one for each class, and last that of all."""
         positions = np.arange(len(labels))
         classes = tuple(self._figures(scale, positions[[j]], labels[j], p_values[j]) for j in range(len(labels)))
@@ -54,7 +54,7 @@ class Outcomes:
             delta=delta,
             gaps=distinct,
             gap_counts=counts,
-            factors=gaps.factors(theoretical, overall.local),
+            factors=gaps.factors(overall.local),
         )
 
     def _gaps(self, scale: Scale, classes: np.ndarray) -> Gaps:
@@ -74,7 +74,7 @@ class Outcomes:
         return Figures(
             label=label,
             n_rules=int(n_rules.sum()),
-            local=float(scored.sum() / max(1, np.count_nonzero(scored))),
+            local=min(float(scored.sum() / max(1, np.count_nonzero(scored))), scale.theoretical),
             empirical=gaps.empirical,
             empirical_peak=gaps.empirical_peak,
             base_rate=_mean(rates[compared] if compared.any() else rates),

@@ -13,7 +13,7 @@ import numpy as np
 
 from rulesure.table import Value
 
-LEVEL = 0.05  # of the permutation test, and the share of rules at which gaps and bounds are compared
+LEVEL = 0.05  # the share of rules at which gaps and bounds are compared
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Figures:
 
     label: Value | None  # the class; None for all
     n_rules: int  # found, over all splits
-    local: float  # candidates scored by one search, on average
+    local: float  # candidates scored by one search, on average; no more than there are conjunctions
     empirical: float  # the greatest Delta(eps) among the eps that 5% of the rules or more exceed
     empirical_peak: float  # the greatest Delta(eps) of all: set by a rule or two, so unstable
     # The next six pool a class's rules over the splits. For all classes, they are means over those whose rules fired.
@@ -100,13 +100,18 @@ class PermutationTest:
     shuffles: np.ndarray  # on each shuffle of them
     n_splits: int  # those of the audit's splits on which the real labels and each shuffle were run
 
+    @property
+    def level(self) -> float:
+        """The greatest p that means "holds rules": 0.025, or with under 39 shuffles the least p that they can show."""
+        return max(0.025, 1 / (len(self.shuffles) + 1))
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Audit:
     """How much a rule search overfits on one table, and whether the table holds rules at all. Print it to read it."""
 
     verdict: str  # one sentence
-    holds_rules: bool | None  # whether `p_value` is 0.05 or less; None without shuffles
+    holds_rules: bool | None  # whether `p_value` is `test.level` or less; None without shuffles
     real: Measurement
     shuffled: Measurement | None  # None without shuffles
     test: PermutationTest | None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulesure._arguments import generator
 from rulesure.search.beam import Shape
 from rulesure.search.criteria import Goal
 from rulesure.search.exact.merit import CRITERIA
@@ -14,7 +15,7 @@ from rulesure.theory import upper_tail
 from rulesure.validation.splits import Batch, Splits
 
 _FISHER_RIVALS = 100
-SAMPLE_STREAM, SHUFFLE_STREAM = 1, 2  # with the seed, they give unrelated random numbers
+_FIRST_SHUFFLE_STREAM = 100
 
 
 class Tally(NamedTuple):
@@ -88,7 +89,7 @@ class Search:
 
 
 def shuffled(labels: np.ndarray, seed: int, shuffle: int) -> np.ndarray:
-    return np.random.default_rng([seed, SHUFFLE_STREAM, shuffle]).permutation(labels)
+    return generator(seed, _FIRST_SHUFFLE_STREAM + shuffle).permutation(labels)
 
 
 def _by_fisher(counts: np.ndarray, own: np.ndarray, n_rows: int, n_rules: int) -> np.ndarray:

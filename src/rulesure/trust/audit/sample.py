@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulesure._arguments import generator
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.training import prepare
@@ -15,7 +16,6 @@ from rulesure.search.binning import even_shares
 from rulesure.search.terms import Bins, gather
 from rulesure.table.examples import Examples
 from rulesure.trust.audit.effort import default_rows, minority
-from rulesure.trust.audit.runs import SAMPLE_STREAM
 from rulesure.trust.copies import collapse_copies
 from rulesure.trust.rows import as_evidence
 
@@ -40,7 +40,7 @@ def draw_sample(
     # The whole table is screened, since a sample of an identifier's values does not look like one.
     with warnings.catch_warnings(action="ignore", category=Notice):  # the result keeps them, to be raised once
         training = prepare(examples, None, threads, seed, shares=even_shares(max_bins))
-    random = np.random.default_rng([seed, SAMPLE_STREAM])
+    random = generator(seed, 7)
     bins, n_classes = training.binned.bins, len(examples.labels.classes)
     rows = np.arange(len(examples), dtype=np.uint32)[as_evidence(examples, random).units]
     n_groups = None if examples.groups is None else len(rows)

@@ -2,12 +2,13 @@
 
 import math
 
-from rulesure._text import plural, printable, tabulate
+from rulesure._text import magnitude, plural, points, printable, tabulate
 from rulesure.rules.text import percent
-from rulesure.trust.audit.result import LEVEL, Audit, Factors, Figures
+from rulesure.trust.audit.result import Audit, Factors, Figures, PermutationTest
 
 MAX_LISTED_CLASSES = 20
 
+_WEAK_P = 0.05
 _CAVEAT = "None of this is a guarantee. It is about a search on half of the audited rows; ± is a standard error."
 _MEANINGS = {
     "theoretical": "conjunctions that exist",
@@ -17,16 +18,20 @@ _MEANINGS = {
 }
 
 
-def verdict(overall: Figures, n_shuffles: int, *, scant: int | None) -> str:
+def verdict(overall: Figures, test: PermutationTest | None, *, scant: int | None) -> str:
     """`scant` is the number of rows on the smaller side, if they are too few for a "no" to mean much."""
-    if overall.p_value is None:
+    if test is None or overall.p_value is None:
         return "No verdict: the labels were not shuffled, so the rules were not compared with chance."
-    p, rivals = f"p = {overall.p_value:.2g}", round(overall.p_value * (n_shuffles + 1)) - 1
-    if overall.p_value <= LEVEL:
-        beaten = f"{n_shuffles - rivals:,} of {n_shuffles:,}" if rivals else f"all {n_shuffles:,}"
-        return f"The table holds rules: on held-out rows they beat {beaten} shuffles of the labels ({p})."
+    n_shuffles = len(test.shuffles)
+    p, rivals = f"p = {overall.p_value:.3g}", round(overall.p_value * (n_shuffles + 1)) - 1
+    beaten = f"{n_shuffles - rivals:,} of {n_shuffles:,}" if rivals else f"all {n_shuffles:,}"
+    evidence = f"on held-out rows they beat {beaten} shuffles of the labels ({p})"
+    if overall.p_value <= test.level:
+        return f"The table holds rules: {evidence}."
+    if overall.p_value <= _WEAK_P:
+        return f"Weak evidence of rules, too little to be sure: {evidence}."
     if scant is not None:
-        return f"Too few rows to tell whether the table holds rules: the minority has {plural(scant, 'row')} ({p})."
+        return f"Too few rows to tell whether the table holds rules: the minority has {scant} of those audited ({p})."
     if not overall.n_rules:
         return f"No evidence of rules: the search found none ({p})."
     return (
@@ -70,7 +75,7 @@ def _precision(audit: Audit) -> list[str]:
         error = figures.test_precision_error
         spread = "" if math.isnan(error) or not error else f"± {error:.{1 if error >= 0.00095 else 2}%}"
         rates = map(_share, (figures.base_rate, figures.train_precision, figures.test_precision))
-        return [title, *rates, spread, _points(figures.overstatement), _share(figures.test_coverage)]
+        return [title, *rates, spread, points(figures.overstatement), _share(figures.test_coverage)]
 
     rows = [
         ["", "base", "training", "held out", "", "overstated", "coverage"],
@@ -91,16 +96,18 @@ def _growth(audit: Audit) -> list[str]:
         ["(estimates)", "labels", "labels", "at 95%", ""],
     ]
     for bound in audit.bounds:
-        shuffled = "-" if noise is None else number(getattr(noise, bound.name, bound.growth))
-        rows.append([f"  {bound.name}", number(bound.growth), shuffled, _points(bound.gap_95), _MEANINGS[bound.name]])
-    beside = f" ({_points(noise.gap_95)} on shuffled labels)" if noise is not None and noise.n_rules else ""
+        shuffled = "-" if noise is None else magnitude(getattr(noise, bound.name, bound.growth))
+        rows.append([f"  {bound.name}", magnitude(bound.growth), shuffled, points(bound.gap_95), _MEANINGS[bound.name]])
+    beside = f" ({points(noise.gap_95)} on shuffled labels)" if noise is not None and noise.n_rules else ""
     lines = [
         *tabulate(rows, "lrrrl"),
         "A rule's gap is its error rate on held-out rows less that on training rows.",
-        f"Measured, 95% of the gaps were {_points(real.gap_95)} or less{beside}.",
+        f"Measured, 95% of the gaps were {points(real.gap_95)} or less{beside}.",
     ]
     if real.empirical_peak > real.empirical:
-        lines.append(f"In the tail, where a few rules decide, the empirical estimate is {number(real.empirical_peak)}.")
+        lines.append(
+            f"In the tail, where a few rules decide, the empirical estimate is {magnitude(real.empirical_peak)}."
+        )
     return lines
 
 
@@ -109,9 +116,9 @@ def _by_class(audit: Audit) -> list[str]:
         return []
     rows = [["By class (estimates)", "local", "empirical", "in the tail", "gap at 95%", "p, class alone"]]
     for own in audit.real.classes[:MAX_LISTED_CLASSES]:
-        growths = map(number, (own.local, own.empirical, own.empirical_peak))
-        p = "-" if own.p_value is None else f"{own.p_value:.2g}"
-        rows.append([f"  {own.label}", *growths, _points(own.gap_95), p])
+        growths = map(magnitude, (own.local, own.empirical, own.empirical_peak))
+        p = "-" if own.p_value is None else f"{own.p_value:.3g}"
+        rows.append([f"  {own.label}", *growths, points(own.gap_95), p])
     return [*tabulate(rows, "lrrrrr"), *_unlisted(audit)]
 
 
@@ -119,14 +126,14 @@ def _factors(factors: Factors | None) -> list[str]:
     if factors is None:
         return []
     rows = [
-        (number(factors.unsearched), "most conjunctions are never scored"),
-        (number(factors.unchosen), f"the scored ones overfit like {number(factors.effective)} fixed rules"),
-        (number(factors.worst_case), "the bound takes the worst error count, not the rules' own"),
-        (number(factors.exponential), "an exponential stands in for the exact tail"),
+        (magnitude(factors.unsearched), "most conjunctions are never scored"),
+        (magnitude(factors.unchosen), f"the scored ones overfit like {magnitude(factors.effective)} fixed rules"),
+        (magnitude(factors.worst_case), "the bound takes the worst error count, not the rules' own"),
+        (magnitude(factors.exponential), "an exponential stands in for the exact tail"),
     ]
     return [
-        f"{percent(factors.exceeding)} of the gaps were above {_points(factors.eps)}.",
-        f"The Vapnik-Chervonenkis bound on that share is {number(factors.product)} times too high, in four factors "
+        f"{percent(factors.exceeding)} of the gaps were above {points(factors.eps)}.",
+        f"The Vapnik-Chervonenkis bound on that share is {magnitude(factors.product)} times too high, in four factors "
         "(estimates):",
         *(f"  {line}" for line in tabulate(rows, "rl")),
     ]
@@ -137,21 +144,5 @@ def _unlisted(audit: Audit) -> list[str]:
     return [f"({more:,} more are in the JSON, and in `real.classes`)"] if more > 0 else []
 
 
-def number(value: float) -> str:
-    """Two or three significant digits, for a figure that may be 0.5 or 1e15."""
-    if math.isnan(value):
-        return "-"
-    if value >= 99_950:
-        digits, power = f"{value:.1e}".split("e")
-        return f"{digits}e{int(power)}"
-    return f"{float(f'{value:.3g}'):,.0f}" if value >= 9.95 else f"{value:.2g}"
-
-
 def _share(value: float) -> str:
     return percent(None if math.isnan(value) else value)
-
-
-def _points(value: float) -> str:
-    if math.isnan(value):
-        return "-"
-    return f"{100 * value:.{1 if abs(value) >= 0.01 or not value else 2}f} points"
