@@ -164,7 +164,7 @@ def test_a_long_table_is_searched_in_a_sample_that_keeps_a_rare_class(monkeypatc
         ({"confidence": 95}, "confidence"),
         ({"holdout": 1}, "holdout"),
         ({"max_rules": 0}, "max_rules"),
-        ({"exclude": ["Age"]}, "did you mean 'age'"),
+        ({"exclude": ["agee"]}, "did you mean 'age'"),
     ],
 )
 def test_bad_options_are_named(loans, options, message):
@@ -180,3 +180,13 @@ def random_splits(estimator):
 @parametrize_with_checks([rs.RuleMiner(), rs.CertifiedClassifier()], expected_failed_checks=random_splits)
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_where_classes_compete_the_more_precise_rule_answers():
+    random = np.random.default_rng(0)
+    X = random.random((6000, 2)).round(2)
+    y = np.where((X[:, 0] > 0.5) & (random.random(6000) < 0.6), "a", "b")
+    y[inner := (X[:, 0] > 0.5) & (X[:, 1] > 0.9)] = "z"
+    model = rs.RuleMiner(max_rule_length=2, max_rules=1).fit(X, y).model_
+    assert model.rules[-1].label == "a"
+    assert (model.predict(X[inner]) == "z").mean() > 0.95

@@ -112,6 +112,8 @@ class RuleMiner(Certifier):
             for label, prospector in prospectors.items()
             for ladder in prospector.ladders()
         ]
+        if len(sought) > 1:  # where classes compete, the first rule answers; the order is fixed before the test
+            ladders.sort(key=lambda ladder: -_precision(ladder[0], classes))
         wrap = partial(as_set, sought=set(prospectors), examples=rows, fields=training.model_fields())
         model, trial = self._test(ladders, wrap, judge, evidence)
 
@@ -149,3 +151,8 @@ class RuleMiner(Certifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # it answers only where it can promise something
         return tags
+
+
+def _precision(rule: Rule, classes: tuple[Value, ...]) -> float:
+    """On the training rows, with one more wrong row, so that a wide rule beats an equally pure narrow one."""
+    return rule.counts[classes.index(rule.label)] / (sum(rule.counts) + 1)
