@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -148,3 +149,16 @@ def test_without_utf8_text_is_escaped_and_data_is_still_utf8(tmp_path):
     content = (tmp_path / "new.csv").read_bytes()
     piped = in_a_process("predict", "model.json", "/dev/stdin", encoding="ascii", input=content, stdout=subprocess.PIPE)
     assert pl.read_csv(piped.stdout)["city"].equals(X["city"])
+
+
+def test_a_terminated_run_leaves_no_draft(tmp_path):
+    script = """
+import os, signal
+from rulesure import cli
+from rulesure.rules import batches
+batches.scored = lambda *_, **__: os.kill(os.getpid(), signal.SIGTERM)
+cli.main()
+"""
+    arguments = ["predict", Path(__file__).parents[1] / "rules" / "vote_version_1.json", twins.THYROID]
+    code = subprocess.run([sys.executable, "-c", script, *arguments, "-o", tmp_path / "out.csv"]).returncode
+    assert (code, list(tmp_path.iterdir())) == (143, [])

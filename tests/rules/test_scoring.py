@@ -156,3 +156,9 @@ def test_no_rules_and_no_rows(model):
     assert empty.cover(X).shape == (600, 0)
     assert set(empty.explain(X)["prediction"]) == {model.default}
     assert model.explain(X[:0]).height == empty.explain(X[:0]).height == 0
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("t", "f"), ("Y", "N")])
+def test_booleans_match_the_words_that_a_loader_took_for_them(words):
+    model = rs.parse_rules(f"a = '{words[0]}' -> 1", pl.DataFrame({"a": words}), [1, 0])
+    assert model.predict(pl.DataFrame({"a": [True, False, None]})).tolist() == [1, 0, 0]

@@ -5,6 +5,7 @@ Commands import the library inside their functions, so that `--help` loads neith
 
 import gc
 import io
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -53,6 +54,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for what the terminal's encoding lacks
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that a draft file is removed
     # The libraries load a million objects that live to the end. Sweeping them takes a quarter of a short run.
     gc.set_threshold(200_000)
     code = run(sys.argv[1:])

@@ -18,6 +18,7 @@ Value: TypeAlias = str | bool | int | float
 
 TIME_UNITS = {"date": "datetime64[D]", "datetime": "datetime64[us]"}
 MISSING_WORDS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"})  # in files
+TRUTHS = dict.fromkeys(["true", "t", "yes", "y"], True) | dict.fromkeys(["false", "f", "no", "n"], False)
 
 
 @dataclass(slots=True)
@@ -67,8 +68,8 @@ def fold(text: str) -> str:
 
 
 def spell_parsed(text: str) -> str:
-    """How text is spelled once it has been read as a number or a boolean: '007' as 7, and 'True' as true."""
+    """How text is spelled once it has been read as a number or a boolean: '007' as 7, and 'Yes' as true."""
     for number in int, float:
         with suppress(ValueError):
             return spell(number(text))
-    return text.lower()
+    return spell(TRUTHS.get(text.lower(), text))

@@ -13,12 +13,11 @@ from rulesure.rules.export.language import Codes, Constant, Form, Language, Word
 from rulesure.rules.export.names import WorkingNames
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Condition, Rule
-from rulesure.table.column import Value, spell
+from rulesure.table.column import TRUTHS, Value, spell
 
 _EVERY_INTEGER = 2**53  # below this, a double holds every integer
 _WIDEST_INTEGER = 2**64
 _NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_TRUTHS = dict.fromkeys(["false", "f", "no", "n"], 0) | dict.fromkeys(["true", "t", "yes", "y"], 1)
 
 
 class _Joined(NamedTuple):
@@ -126,8 +125,8 @@ def _form(column: ColumnType, listed: Sequence[Value]) -> Form:
 def _codes(listed: Sequence[Value]) -> Codes:
     """Loaders guess types: they store '007' as 7, '7' as 7.0, and 'yes' as true. Of two spellings, the shorter wins."""
     texts = sorted(set(map(spell, listed)), key=lambda text: (-len(text), text))
-    if all(text.lower() in _TRUTHS for text in texts):
-        return {_TRUTHS[text.lower()]: text for text in texts}
+    if all(text.lower() in TRUTHS for text in texts):
+        return {int(TRUTHS[text.lower()]): text for text in texts}
     numbers = {float(text): text for text in texts if _NUMERAL.fullmatch(text)}
     return {int(n) if n.is_integer() else n: numbers[n] for n in sorted(numbers) if abs(n) < _EVERY_INTEGER}
 

@@ -10,14 +10,11 @@ import polars as pl
 
 from rulesure._text import plural
 from rulesure.errors import Notice
-from rulesure.table.column import MISSING_WORDS, fold
+from rulesure.table.column import MISSING_WORDS, TRUTHS, fold
 from rulesure.table.labels import MAX_CLASSES
 
 BOOLEAN_LOOK = re.compile("true|false", re.IGNORECASE)
-_BOOLEANS = {
-    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True),
-    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False),
-}
+_BOOLEANS = TRUTHS | {"1": True, "1.0": True, "0": False, "0.0": False}
 
 
 def tidy(cells: pl.Series, missing: Collection[str] = MISSING_WORDS) -> pl.Series:
