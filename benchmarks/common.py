@@ -4,9 +4,11 @@ import pickle
 import subprocess
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import rulesure as rs
@@ -29,6 +31,40 @@ def folds(y):
     """Five stratified folds; only the first above 5,000 rows."""
     splits = list(StratifiedKFold(5, shuffle=True, random_state=0).split(y, y))
     return splits[:1] if len(y) > 5000 else splits
+
+
+class Result(NamedTuple):
+    """Held-out means over a table's folds; NaN where a learner cannot run, and for the AUC of many classes."""
+
+    auc: float = np.nan
+    accuracy: float = np.nan
+    conditions: float = np.nan
+
+
+def evaluate(path, learner, peers=None):
+    """`learner` is one of our estimators, or a peer's name and perhaps its size, as a tuple."""
+    X, labels = load(path)
+    y, results = np.unique(labels.to_numpy(), return_inverse=True)[1], []
+    matrix, nominal = as_matrix(X)
+    for train, test in folds(y):
+        if not isinstance(learner, tuple):
+            scores = learner.fit(X[train], y[train]).predict_proba(X[test])
+            n_conditions = learner.model_.n_conditions
+        elif learner[0] in ("rulefit", "ripper") and (y.max() > 1 or len(y) > 100_000):
+            return Result()
+        else:
+            peers.call("hold", np.asfortranarray(matrix[train]), y[train], nominal, matrix[test])
+            if peers.call("fit", *learner) is None:
+                return Result()
+            scores, n_conditions = peers.call("outcome")
+        answers = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0
+        auc = roc_auc_score(y[test], scores[:, -1]) if y.max() == 1 else np.nan
+        results.append((auc, (answers == y[test]).mean(), n_conditions))
+    return Result(*np.mean(results, axis=0))
+
+
+def tables(folder):
+    return {path.name.split(".")[0]: path for path in sorted(folder.glob("*.csv*"))}
 
 
 def best_time(function, repeats=5):

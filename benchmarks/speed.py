@@ -1,4 +1,4 @@
-"""The vote's speed and memory: beside BOOMER, from data frames, at scale, and as a command.
+"""Speed and memory: the vote, the list and the tree beside their peers; from data frames, at scale, and as a command.
 
     python benchmarks/speed.py DATA --peers PYTHON [--only PART...]
 
@@ -16,7 +16,8 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from common import Peers, as_matrix, best_time, folds, load, print_table
+from common import Peers, as_matrix, best_time, folds, load, print_table, tables
+from peers import PATIENCE
 from sklearn.metrics import roc_auc_score
 
 import rulesure as rs
@@ -25,8 +26,8 @@ HEADLINE = ["binary/spambase", "binary/magic", "binary/adult", "binary/credit_de
 EXAMPLE = Path(__file__).parents[1] / "examples" / "thyroid.csv"
 
 
-def fit(X, y):
-    return rs.RuleVotingClassifier(max_conditions=30, n_jobs=2).fit(X, y)
+def fit(X, y, learner=rs.RuleVotingClassifier):
+    return learner(max_conditions=30, n_jobs=2).fit(X, y)
 
 
 def synthetic(n_rows, n_columns=50):
@@ -45,7 +46,7 @@ def race(name, matrix, y, nominal, peers):
         peers.call("hold", X, labels, nominal, matrix[test])
         peers.call("fit", "boomer")
         ours = fit(X, labels).predict_proba(matrix[test])[:, 1]
-        aucs.append([roc_auc_score(y[test], scores) for scores in (ours, peers.call("scores").ravel())])
+        aucs.append([roc_auc_score(y[test], scores) for scores in (ours, peers.call("outcome")[0].ravel())])
     for _ in range(2 if len(y) > 100_000 else 10):
         time.sleep(0.05)  # the peer's threads spin for a while after a fit
         times.append([best_time(lambda: fit(X, labels), 2), min(peers.call("fit", "boomer") for _ in range(2))])
@@ -65,6 +66,45 @@ def boomer(data, python):
     rows = [row for _, row in results.values()]
     rows.insert(len(HEADLINE), ["geometric mean of these", "", "", "", f"{mean:.2f}x", "", ""])
     print_table(["table", "fitted on", "ours, ms", "BOOMER, ms", "ratio", "our AUC", "BOOMER's AUC"], rows)
+
+
+def duel(data, peers, learner, rivals, least_rows=0):
+    """Times on each table's first fold. A rival is a list of settings, of which the fastest counts."""
+    rows, ratios = [], []
+    for name, path in (tables(data / "binary") | (tables(data / "large") if least_rows else {})).items():
+        X, y = load(path)
+        (matrix, nominal), y = as_matrix(X), np.unique(y.to_numpy(), return_inverse=True)[1]
+        train, test = folds(y)[0]
+        if len(train) < least_rows:
+            continue
+        X, y = np.asfortranarray(matrix[train]), y[train]
+        peers.call("hold", X, y, nominal, matrix[test])
+        ours, theirs = np.inf, dict.fromkeys(rivals, np.inf)
+        for repeat in range(5):
+            time.sleep(0.05)  # the peer's threads spin for a while after a fit
+            ours = min(ours, best_time(lambda X=X, y=y: fit(X, y, learner), 2))
+            for rival, settings in rivals.items():
+                if repeat == 0 or theirs[rival] < 5:  # a fit that is stopped counts as the time that it was given
+                    theirs[rival] = min(theirs[rival], *(peers.call("fit", *one) or PATIENCE for one in settings))
+        ratios.append([seconds / ours for seconds in theirs.values()])
+        cells = [
+            cell
+            for seconds in theirs.values()
+            for cell in (f"{'over ' * (seconds == PATIENCE)}{seconds * 1000:,.1f}", f"{seconds / ours:,.2f}x")
+        ]
+        rows.append([name, f"{X.shape[0]:,} x {X.shape[1]}", f"{ours * 1000:,.1f}", *cells])
+    means = [cell for mean in np.exp(np.log(ratios).mean(axis=0)) for cell in ("", f"{mean:,.2f}x")]
+    titles = [title for rival in rivals for title in (f"{rival}, ms", "ratio")]
+    print_table(["table", "fitted on", f"{learner.__name__}, ms", *titles], [*rows, ["geometric mean", "", "", *means]])
+
+
+def lists(data, python):
+    rivals = {"SeCo": [("seco", "true{num_preferred_threads=2}"), ("seco",)], "RIPPER": [("ripper",)]}
+    duel(data, Peers(python), rs.RuleListClassifier, rivals)
+
+
+def trees(data, python):
+    duel(data, Peers(python), rs.RuleTreeClassifier, {"CART": [("bare_cart",)]}, least_rows=10_000)
 
 
 def frames(data, _):
@@ -119,7 +159,7 @@ def command(*_):
 
 
 def main():
-    parts = {part.__name__: part for part in (boomer, frames, scale, predict, command)}
+    parts = {part.__name__: part for part in (boomer, lists, trees, frames, scale, predict, command)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peers", help="the Python of the peers' environment")
@@ -127,7 +167,7 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", rs.Notice)
     for name in arguments.only:
-        if name != "boomer" or arguments.peers:
+        if name not in ("boomer", "lists", "trees") or arguments.peers:
             parts[name](arguments.data, arguments.peers)
 
 

@@ -107,7 +107,8 @@ class Inserter:
                 best = _better(best, self._offer(self._sample, found.terms))
         if len(best.terms) > 1:
             self._search.retune(self._bins, goal, self._sums, terms := best.terms.copy(), len(terms) - 1)
-            best = _better(best, self._offer(self._sample, terms))
+            if terms.tobytes() != best.terms.tobytes():
+                best = _better(best, self._offer(self._sample, terms))
         return best if len(best.terms) else None
 
     def _offer(self, listing: Listing, terms: np.ndarray) -> Offer:
