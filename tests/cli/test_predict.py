@@ -160,5 +160,6 @@ batches.scored = lambda *_, **__: os.kill(os.getpid(), signal.SIGTERM)
 cli.main()
 """
     arguments = ["predict", Path(__file__).parents[1] / "rules" / "vote_version_1.json", twins.THYROID]
+    before = set(tmp_path.iterdir())
     code = subprocess.run([sys.executable, "-c", script, *arguments, "-o", tmp_path / "out.csv"]).returncode
-    assert (code, list(tmp_path.iterdir())) == (143, [])
+    assert (code, set(tmp_path.iterdir())) == (143, before)

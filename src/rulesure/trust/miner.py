@@ -13,8 +13,8 @@ from rulesure._arguments import least_coverage, share, whole_number
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.learners.sets import as_set, class_counts
+from rulesure.learners.sized import MAX_LISTED_VALUES, MAX_RULE_LENGTH
 from rulesure.learners.training import prepare
-from rulesure.learners.voting import MAX_LISTED_VALUES, MAX_RULE_LENGTH
 from rulesure.rules import Rule, RuleModel
 from rulesure.table import Value
 from rulesure.table.labels import find_class
