@@ -49,3 +49,27 @@ def points(difference: float) -> str:
     if math.isnan(difference):
         return "-"
     return f"{100 * difference:z.{2 if 0 < abs(difference) < 0.01 else 1}f} points"
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.{_decimals(share)}%}"
+
+
+def at_least(share: float) -> str:
+    """A lower limit, rounded down so that it stays true."""
+    scale = 100 * 10 ** _decimals(share)
+    return percent(math.floor(share * scale) / scale)
+
+
+def at_most(share: float) -> str:
+    scale = 100 * 10 ** _decimals(share)
+    return percent(math.ceil(share * scale) / scale)
+
+
+def _decimals(share: float) -> int:
+    """More near 0 and 1, where a rare class lives."""
+    return 3 if 0 < min(share, 1 - share) < 0.001 else 1
+
+
+def fraction(right: float, covered: float) -> str:
+    return f"{round(right, 1):,}/{round(covered, 1):,}"

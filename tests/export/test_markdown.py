@@ -9,10 +9,10 @@ from export.cases import model_of
 from markdown_it import MarkdownIt
 
 import rulesure as rs
-from rulesure._text import printable
+from rulesure._text import at_least, at_most, printable
 from rulesure.rules import Condition, Rule
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.text import at_least, at_most, outline
+from rulesure.rules.text import outline
 
 MARKUP = [
     *("<script>alert(1)</script>", "[a](http://x.example)", "![a](b)", "**a**", "_a_", "~~a~~", "a|b", "a\\|b", "a\\"),

@@ -15,11 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rulesure as rs
-from rulesure._text import printable
+from rulesure._text import at_least, at_most, magnitude, percent, points, printable
 from rulesure.report import Run, notebook_view, write_report
 from rulesure.report.markup import templates
-from rulesure.report.numbers import magnitude, points
-from rulesure.rules.text import at_least, at_most, percent
 
 EMPTY = {"meta", "link"}
 HTML = "html|head|title|style|body|main|header|section|div|p|h1|h2|b|i|bdi|small|span|code|pre|[uod]l|li|dt|dd"

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from rulesure._text import plural, printable, tabulate
+from rulesure._text import percent, plural, printable, tabulate
 from rulesure.learners.sets import as_set
 from rulesure.rules import Condition, Rule, RuleModel
-from rulesure.rules.text import percent
 from rulesure.table import Value
 from rulesure.table.examples import Examples
 

@@ -3,11 +3,9 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from rulesure._text import plural
-from rulesure.report.numbers import magnitude, points
+from rulesure._text import magnitude, percent, plural, points
 from rulesure.report.opening import Tile, Verdict
 from rulesure.report.rule_rows import axis_end
-from rulesure.rules.text import percent
 
 if TYPE_CHECKING:
     from rulesure.trust.audit.result import Audit

@@ -6,10 +6,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rulesure._text import plural, printable
-from rulesure.report.numbers import magnitude, points
+from rulesure._text import at_least, at_most, fraction, magnitude, percent, plural, points, printable
 from rulesure.report.run import spell_option
-from rulesure.rules import text
 
 _TOKENS = re.compile(r"""("(?:[^"]|"")*"|'(?:[^']|'')*'| AND )""")
 _LONGEST_WORD = 24  # quoted text up to this long is never broken, as it would be at a hyphen
@@ -26,14 +24,14 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "at_least": text.at_least,
-        "at_most": text.at_most,
-        "fraction": lambda pair: text._fraction(*pair),
+        "at_least": at_least,
+        "at_most": at_most,
+        "fraction": lambda pair: fraction(*pair),
         "grouped": "{:,}".format,
         "magnitude": magnitude,
         "of": _part_of,
         "option": spell_option,
-        "percent": lambda share: text.percent(share if share == share else None),  # NaN is a figure of no rules
+        "percent": lambda share: percent(share if share == share else None),  # NaN is a figure of no rules
         "plural": plural,
         "points": points,
         "rule": _rule,

@@ -2,15 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from rulesure._text import plural
+from rulesure._text import at_least, at_most, percent, plural
 from rulesure.errors import RulesureError
 from rulesure.report.models import decay_verdict
 from rulesure.report.opening import Tile, Verdict
 from rulesure.report.rule_rows import RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
-from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, text
-from rulesure.rules.text import at_least, at_most, percent
+from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, wording
 from rulesure.rules.trees import branches
-from rulesure.table.column import Value
 
 if TYPE_CHECKING:
     from rulesure.trust.decay import Decay
@@ -54,10 +52,10 @@ def describe(
         "decayed": decayed,
         "end": axis_end([*(s for row in rows for s in row.shares), *(f.precision_low for f in before if f)]),
         "base_label": base_rates(model)[1],
-        "measured_on": certificate and text._rows(certificate),
-        "confidence": certificate and text._confidence(certificate),
-        "commonest": _commonest(model),
-        "stored_on": stored and f"{text._rows(stored)}, at {text._confidence(stored)} confidence",
+        "measured_on": certificate and wording.measured_rows(certificate),
+        "confidence": certificate and wording.confidence(certificate),
+        "commonest": model.commonest,
+        "stored_on": stored and f"{wording.measured_rows(stored)}, at {wording.confidence(stored)} confidence",
         "sized": None if getattr(result, "size_curve_", None) is None else result,
         "next_rows": next_rows,
         "facts": _facts(model),
@@ -69,30 +67,25 @@ def _for_target(model: RuleModel) -> str:
     return "" if model.target is None else f" for {model.target}"
 
 
-def _commonest(model: RuleModel) -> Value:
-    """The constant answer whose error a certificate holds."""
-    return model.classes[model.counts.index(max(model.counts))]
-
-
 def _verdict(model: RuleModel, rows: list[RuleRow]) -> Verdict:
     certificate = model.certificate
-    promise = [] if certificate is None else _sentences(text._promise(model, certificate))
+    promise = [] if certificate is None else _sentences(wording.promise(model, certificate))
     if not model.rules:
         reasons = [finding for finding in (certificate.findings if certificate else ()) if finding.endswith(".")]
-        return Verdict("caution", text._heading(model)[0], [*reasons, *promise])
+        return Verdict("caution", wording.heading(model)[0], [*reasons, *promise])
     name = f"this {_NOUNS[model.kind].removesuffix(' of rules')} of {plural(len(model.rules), 'rule')}"
     if certificate is None:
         detail = "Every figure below comes from the rows that the rules were found on, and flatters them."
         return Verdict("caution", f"{name.capitalize()} has not been measured on new rows.", [detail])
 
-    figures, confidence = certificate.performance, text._confidence(certificate)
+    figures, confidence = certificate.performance, wording.confidence(certificate)
     new = "new rows" if certificate.group is None else f"new rows (one per {certificate.group})"
     if model.kind == "set":
         return _set_verdict(model, rows[-1], new)._replace(details=promise)
     if figures is None:
-        return Verdict("plain", f"Each rule of {name} was measured on {text._rows(certificate)}.", promise)
+        return Verdict("plain", f"Each rule of {name} was measured on {wording.measured_rows(certificate)}.", promise)
     if not figures.beats_constant:
-        return Verdict("bad", _sentences(text._verdict(figures))[0], promise)
+        return Verdict("bad", _sentences(wording.verdict(figures))[0], promise)
     name += _for_target(model)
     if certificate.time is not None:
         error = percent(figures.error.value)
@@ -112,7 +105,7 @@ def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
     rules = "this rule" if len(model.rules) == 1 else f"these {len(model.rules):,} rules"
     verb = "flags" if len(model.rules) == 1 else "flag"
     if not figures.covered:
-        return Verdict("caution", f"{rules.capitalize()} fired on none of the {text._rows(certificate)}.")
+        return Verdict("caution", f"{rules.capitalize()} fired on none of the {wording.measured_rows(certificate)}.")
     outcome = "get the right class" if whole.label is None else f"are “{whole.label}”"
     against = "" if whole.base_rate is None else f", against a base rate of {percent(whole.base_rate)}"
     if certificate.time is not None:
@@ -120,7 +113,7 @@ def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
         return Verdict("plain", f"In a back-test, {share} of the rows that {rules} {verb} {outcome}{against}.")
     tone: Any = "plain" if whole.base_rate is None else "good" if figures.precision_low > whole.base_rate else "caution"
     claim = f"at least {at_least(figures.precision_low)} of the {new} that {rules} {verb} {outcome}"
-    return Verdict(tone, f"With {text._confidence(certificate)} confidence, {claim}{against}.")
+    return Verdict(tone, f"With {wording.confidence(certificate)} confidence, {claim}{against}.")
 
 
 def _decay_verdict(stored: Certificate, decay: "Decay", fresh: Verdict) -> Verdict:
@@ -145,11 +138,11 @@ def _tiles(model: RuleModel, rows: list[RuleRow], stored: Certificate | None) ->
     if model.kind == "set" and (whole := rows[-1].figures) is not None:
         tiles = _set_tiles(certificate, whole, stored)
     elif (figures := certificate.performance) is not None:
-        note = f"at {text._confidence(certificate)} confidence"
+        note = f"at {wording.confidence(certificate)} confidence"
         if stored is not None and stored.error_high is not None:
             note = f"stored limit: {at_most(stored.error_high)}"
         title = "Error, at most" if limit == "guarantee" else "Error, high end"
-        constant = f"always {_commonest(model)}: {percent(figures.constant_error)}"
+        constant = f"always {model.commonest}: {percent(figures.constant_error)}"
         tiles = [
             Tile(title, at_most(figures.error_high), limit, note),
             Tile("Error", percent(figures.error.value), "estimate", constant),
@@ -161,7 +154,7 @@ def _tiles(model: RuleModel, rows: list[RuleRow], stored: Certificate | None) ->
 
 def _set_tiles(certificate: Certificate, whole: RuleFigures, stored: Certificate | None) -> list[Tile]:
     limit, seen = certificate.label_of_limits, certificate.label_of_measurements
-    note = f"at {text._confidence(certificate)} confidence"
+    note = f"at {wording.confidence(certificate)} confidence"
     if stored is not None and stored.any_rule is not None:
         note = f"stored limit: {at_least(stored.any_rule.precision_low)}"
     title = "Precision, at least" if limit == "guarantee" else "Precision, low end"
@@ -196,5 +189,5 @@ def _overlap(model: RuleModel) -> dict[str, Any]:
 def _facts(model: RuleModel) -> dict[str, str]:
     facts = {} if model.target is None else {"Target": f"{model.target} ({len(model.classes):,} classes)"}
     if (certificate := model.certificate) is not None:
-        facts["Measured on"] = text._rows(certificate)
+        facts["Measured on"] = wording.measured_rows(certificate)
     return facts | {"Model fingerprint": model.fingerprint}

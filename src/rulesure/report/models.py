@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from rulesure._text import plural
+from rulesure._text import at_least, at_most, plural
 from rulesure.errors import RulesureError
 from rulesure.report.terminal import write, write_json
 from rulesure.rules import Certificate, RuleModel
 from rulesure.rules.storage import to_document
-from rulesure.rules.text import TableColumn, at_least, at_most, model_lines
+from rulesure.rules.text import TableColumn, model_lines
 
 if TYPE_CHECKING:
     from rulesure.trust.decay import Decay

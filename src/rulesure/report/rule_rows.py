@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from rulesure.errors import RulesureError
 from rulesure.rules import Certificate, RuleFigures, RuleModel
-from rulesure.rules.text import _training_counts
+from rulesure.rules.text import training_counts
 from rulesure.table.column import Value
 
 _AXIS_ENDS = (0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 1.0)
@@ -51,7 +51,7 @@ def rule_rows(model: RuleModel) -> list[RuleRow]:
     apart = certificate is None or certificate.label_of_measurements != "training"
     for position, rule in enumerate(model.rules):
         figures = None if certificate is None else certificate.rules[position]
-        trained = _training_counts(model, rule) if apart else (0, 0)
+        trained = training_counts(model, rule) if apart else (0, 0)
         coverage = figures.coverage if figures else trained[1] / total if rule.counts else None
         weight = rule.weight if model.kind == "vote" else None
         rows.append(RuleRow(position + 1, str(rule), rule.label, weight, trained, figures, rates[rule.label], coverage))

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rulesure._arguments import whole_number
-from rulesure._text import plural
-from rulesure.report.numbers import magnitude, points
+from rulesure._text import magnitude, percent, plural, points
 from rulesure.report.opening import Tile, Verdict
 from rulesure.report.selection import BOUNDS, ranked_candidates, splits_of
-from rulesure.rules.text import percent
 
 if TYPE_CHECKING:
     from rulesure.validation import CrossValidation, NeighborsCV, Selection

@@ -92,6 +92,11 @@ class RuleModel(Record, frozen=True, kw_only=True):
         return self.classes[self.bias.index(max(self.bias))]
 
     @property
+    def commonest(self) -> Value:
+        """The class with the most training rows."""
+        return self.classes[self.counts.index(max(self.counts))]
+
+    @property
     def used_columns(self) -> tuple[ColumnType, ...]:
         used = {condition.column for rule in self.rules for condition in rule.conditions}
         return tuple(column for column in self.columns if column.name in used)
@@ -175,20 +180,24 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
         return rules_frame(self)
 
-    def to_sql(self, **options: Any) -> str:
-        """A SELECT that adds the `prediction` and probabilities to a `table`, in a `dialect`. See docs/export.md."""
+    def to_sql(self, *, table: str = "my_table", dialect: str = "sqlite", **options: Any) -> str:
+        """A SELECT of the table's columns, the `prediction` and the probabilities.
+
+        The dialects are sqlite, postgres, duckdb, mysql, spark, bigquery and snowflake. The options, in docs/export.md,
+        are `probabilities`, `rule_columns`, `cutoff`, `target_class`, `prefix`, `keep` and `fold_case`.
+        """
         from rulesure.rules.export.sql import to_sql
 
-        return to_sql(self, **options)
+        return to_sql(self, table=table, dialect=dialect, **options)
 
     def to_python(self, **options: Any) -> str:
-        """The source of a Python function that scores one row and imports nothing."""
+        """A module whose `predict(row)` needs only the standard library. The first five options of `to_sql` apply."""
         from rulesure.rules.export.python import to_python
 
         return to_python(self, **options)
 
     def to_polars(self, **options: Any) -> "pl.Expr":
-        """The `prediction` and probabilities as one Polars expression: a struct to unnest."""
+        """The `prediction` and probabilities as one Polars expression: a struct to unnest. Options as `to_python`."""
         from rulesure.rules.export.polars import to_polars
 
         return to_polars(self, **options)

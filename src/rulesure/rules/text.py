@@ -1,10 +1,10 @@
-"""A model and its certificate in words. Every figure is labelled training, estimate or guarantee."""
+"""A model and its certificate as plain text. Every figure is labelled training, estimate or guarantee."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from rulesure._text import plural, printable, tabulate
-from rulesure.rules.certificate import Certificate, Estimate, Performance, RuleFigures
+from rulesure._text import at_least, fraction, percent, printable, tabulate
+from rulesure.rules import wording
+from rulesure.rules.certificate import Certificate, RuleFigures
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Rule
 from rulesure.rules.scoring import own_probabilities
@@ -16,50 +16,16 @@ TableColumn = tuple[str, str, Sequence[str]]  # a label such as "estimate", a ti
 def model_lines(model: RuleModel, extra: Sequence[TableColumn] = ()) -> list[str]:
     """`extra` columns go just before the rules themselves."""
     table = _case_table if model.kind in ("list", "tree") else _rule_table
-    lines, certificate = [*_heading(model), *(table(model, extra) if model.rules else ())], model.certificate
+    lines, certificate = [*wording.heading(model), *(table(model, extra) if model.rules else ())], model.certificate
     if certificate is not None:
         if certificate.performance is not None and model.kind != "set":
-            lines += _estimates(model, certificate, certificate.performance)
-        lines += _promise(model, certificate)
+            lines += wording.estimates(model, certificate, certificate.performance)
+        lines += wording.promise(model, certificate)
         if certificate.performance is not None and model.kind != "set":
-            lines += _verdict(certificate.performance)
-    if notes := [*(certificate.findings if certificate else ()), *model.notices]:
-        lines += ["", *(note if note.endswith(".") else f"Note: {note}." for note in notes)]
+            lines += wording.verdict(certificate.performance)
+    if notes := wording.notes(model):
+        lines += ["", *notes]
     return [printable(line) for line in lines]
-
-
-def _heading(model: RuleModel) -> list[str]:
-    subject = "" if model.target is None else f" for {model.target}"
-    size = f"{plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
-    if not model.rules:
-        return [
-            f"No reliable rules{subject}."
-            if model.kind == "set"
-            else f"No rules{subject}: the answer is always {model.default}."
-        ]
-    if model.kind == "list":
-        return [
-            f"A decision list{subject}: {size}.",
-            f"The first rule that fires decides. Where none does, the answer is {model.default}.",
-        ]
-    if model.kind == "tree":
-        return [
-            f"A decision tree{subject}: {size}.",
-            "Each leaf is a rule, made of the tests on its path, and decides the rows that reach it.",
-        ]
-    if model.bias is None:
-        shares = {label: count / sum(model.counts) for label, count in zip(model.classes, model.counts, strict=True)}
-        base = ", ".join(f"{label} {percent(shares[label])}" for label in dict.fromkeys(r.label for r in model.rules))
-        return [
-            f"A set of rules{subject}: {size}. Where none fires, the answer is {model.default}.",
-            f"Base rate{' (training)' * (model.source is not None)}: {base}.",
-        ]
-    start = ", ".join(f"{label} {bias:g}" for label, bias in zip(model.classes, model.bias, strict=True))
-    return [
-        f"A weighted vote{subject}: {size}.",
-        "Each rule that fires adds its weight to its class, and the highest score wins.",
-        f"Scores start at: {start}. Where no rule fires, the answer is {model.default}.",
-    ]
 
 
 def _rule_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
@@ -69,10 +35,10 @@ def _rule_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
         columns.append(
             ("", "weight", [f"{r.weight:.3f}" if round(r.weight, 3) == r.weight else str(r.weight) for r in rules])
         )
-    counts = [_training_counts(model, rule) for rule in rules]
+    counts = [training_counts(model, rule) for rule in rules]
     trained = ("training", "precision", [percent(right / covered if covered else None) for right, covered in counts])
     if certificate is None:
-        columns += [("training", "right/fires", [_fraction(*pair) for pair in counts]), trained]
+        columns += [("training", "right/fires", [fraction(*pair) for pair in counts]), trained]
     else:
         if model.kind == "set" and certificate.label_of_measurements != "training" and any(r.counts for r in rules):
             columns.append(trained)
@@ -92,7 +58,7 @@ def _case_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
     ]
     if model.certificate is None:
         pairs = zip(map(model.classes.index, labels), counts, strict=True)
-        cells = [_fraction(own[label], sum(own)) if own else "-" for label, own in pairs]
+        cells = [fraction(own[label], sum(own)) if own else "-" for label, own in pairs]
         columns.append(("training", "right/decides", cells))
     else:
         columns += _certified_columns(model.certificate, with_reach=False, verb="decides")
@@ -123,7 +89,7 @@ def _figures(certificate: Certificate) -> list[RuleFigures]:
 def _certified_columns(certificate: Certificate, *, with_reach: bool, verb: str = "fires") -> list[TableColumn]:
     figures, seen = _figures(certificate), certificate.label_of_measurements
     rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
-    columns: list[TableColumn] = [(rows, f"right/{verb}", [_fraction(f.correct, f.covered) for f in figures])]
+    columns: list[TableColumn] = [(rows, f"right/{verb}", [fraction(f.correct, f.covered) for f in figures])]
     if with_reach:
         columns += [
             (seen, "coverage", [percent(f.coverage) for f in figures]),
@@ -140,99 +106,5 @@ def _certified_columns(certificate: Certificate, *, with_reach: bool, verb: str 
     ]
 
 
-def _training_counts(model: RuleModel, rule: Rule) -> tuple[float, float]:
+def training_counts(model: RuleModel, rule: Rule) -> tuple[float, float]:
     return (rule.counts[model.classes.index(rule.label)], sum(rule.counts)) if rule.counts else (0, 0)
-
-
-def _estimates(model: RuleModel, certificate: Certificate, figures: Performance) -> list[str]:
-    commonest = model.classes[model.counts.index(max(model.counts))]
-    overall = [
-        ["AUC", _interval(figures.auc, "{:.3f}".format), ""],
-        ["error", _interval(figures.error), f"always answering {commonest}: {percent(figures.constant_error)}"],
-        [
-            "log loss" + ", weighted" * bool(model.class_weights or certificate.weighted),
-            f"{figures.log_loss:.3f}",
-            f"a constant answer: {figures.constant_log_loss:.3f}",
-        ],
-    ]
-    by_class = [[c.label, f"{c.n_rows:,}", _interval(c.precision), _interval(c.recall)] for c in figures.classes]
-    return [
-        "",
-        f"Estimates on {_rows(certificate)}, with {_confidence(certificate)} intervals:",
-        *(f"  {line}" for line in tabulate(overall, "lll")),
-        "",
-        *(f"  {line}" for line in tabulate([["class", "rows", "precision", "recall"], *by_class], "lrll")),
-    ]
-
-
-def _promise(model: RuleModel, certificate: Certificate) -> list[str]:
-    error = None if certificate.error_high is None else at_most(certificate.error_high)
-    if not model.rules and (error is None or model.kind == "set"):
-        return []
-    if certificate.time is not None:
-        return [
-            "",
-            f"This is a back-test on the latest {_rows(certificate)}, by {certificate.time}. The future may differ,",
-            f"so its {_confidence(certificate)} limits are estimates"
-            + ("." if error is None else f"; the high end for the error is {error}."),
-        ]
-    claims = [f"the error is at most {error}"] * (error is not None)
-    claims += ["every precision is at least as shown"] * bool(model.rules)
-    new = "new rows drawn independently from the same source"
-    if certificate.group is not None:
-        new = f"a random row of a new {certificate.group} from the same source (per {certificate.group})"
-    lines = ["", f"Guarantee, with {_confidence(certificate)} confidence, for {new}:", f"  {' and '.join(claims)}."]
-    if model.kind == "set":
-        price = ", each rule paying for its description" * (certificate.method == "description length")
-        lines.append(f"  It rests on {_rows(certificate)}{price}.")
-    return lines + ["  It counts every row alike, whatever its weight."] * certificate.weighted
-
-
-def _verdict(figures: Performance) -> list[str]:
-    if figures.beats_constant:
-        return []
-    if figures.log_loss_gain.value > 0:
-        return [
-            "",
-            "This model may be no better than a constant answer: its gain in held-out log loss is within chance.",
-        ]
-    return ["", "This model is no better than a constant answer, judged by held-out log loss."]
-
-
-def _rows(certificate: Certificate) -> str:
-    kind = {"holdout": "held-out row", "new rows": "new row", "description length": "row"}[certificate.method]
-    return plural(certificate.n_rows, kind) + ("" if certificate.group is None else f" (one per {certificate.group})")
-
-
-def _confidence(certificate: Certificate) -> str:
-    return f"{100 * certificate.confidence:.10g}%"
-
-
-def _fraction(right: float, covered: float) -> str:
-    return f"{round(right, 1):,}/{round(covered, 1):,}"
-
-
-def _interval(estimate: Estimate | None, form: Callable[[float], str] | None = None) -> str:
-    if estimate is None:
-        return "-"
-    return "{} ({} to {})".format(*map(form or percent, (estimate.value, estimate.low, estimate.high)))
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.{_decimals(share)}%}"
-
-
-def at_least(share: float) -> str:
-    """A lower limit, rounded down so that it stays true."""
-    scale = 100 * 10 ** _decimals(share)
-    return percent(math.floor(share * scale) / scale)
-
-
-def at_most(share: float) -> str:
-    scale = 100 * 10 ** _decimals(share)
-    return percent(math.ceil(share * scale) / scale)
-
-
-def _decimals(share: float) -> int:
-    """More near 0 and 1, where a rare class lives."""
-    return 3 if 0 < min(share, 1 - share) < 0.001 else 1

@@ -40,7 +40,7 @@ class Scores:
             n_errors=n_errors,
             error_high=float(binomial_high(successes=n_errors, trials=n_rows, delta=error_delta)),
             error=_proportion(n_errors, n_rows, delta),
-            constant_error=1 - actual[np.argmax(self._model.counts)] / n_rows,
+            constant_error=1 - actual[self._model.classes.index(self._model.commonest)] / n_rows,
             auc=_auc(*self._ranking.sample(), delta),
             classes=tuple(classes),
             log_loss=log_loss,

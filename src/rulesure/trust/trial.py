@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from rulesure._text import plural
+from rulesure._text import at_least, percent, plural
 from rulesure.rules import RuleModel
-from rulesure.rules.text import at_least, percent
 from rulesure.table import Value
 from rulesure.theory.binomial import binomial_high
 from rulesure.trust.figures import Tally

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from rulesure.report.numbers import magnitude
+from rulesure._text import magnitude
 from rulesure.report.plots.axes import BLUE, GREY, ORANGE, VIOLET, in_hundredths, in_powers, legend, needs, prepare
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from rulesure._text import printable
-from rulesure.rules import text as wording
+from rulesure._text import at_least, percent, printable
+from rulesure.rules import wording
 from rulesure.rules.certificate import Certificate
 from rulesure.rules.model import RuleModel
-from rulesure.rules.text import at_least, outline, percent
+from rulesure.rules.text import outline
 from rulesure.rules.trees import branches
 
 # What could start markup, an entity, a formula, a mention, an emoji or a bare link; and a list, at a line's start.
@@ -18,24 +18,23 @@ _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def to_markdown(model: RuleModel) -> str:
     """What `str(model)` says, with the rules as a table."""
-    (title, *lead), certificate = wording._heading(model), model.certificate
+    (title, *lead), certificate = wording.heading(model), model.certificate
     parts = [f"## {_text(title.removesuffix('.'))}", _paragraph(lead)]
     if model.kind == "tree" and branches(model):
         parts.append(_fenced([line for _, line in outline(model)]))
     if model.rules:
         parts.append(_rule_table(model))
     if certificate is not None:
-        promise = _paragraph(wording._promise(model, certificate))
+        promise = _paragraph(wording.promise(model, certificate))
         if (figures := certificate.performance) is None or model.kind == "set":
             parts.append(promise)
         else:
             parts += [
-                _fenced(wording._estimates(model, certificate, figures)),
+                _fenced(wording.estimates(model, certificate, figures)),
                 promise,
-                _paragraph(wording._verdict(figures)),
+                _paragraph(wording.verdict(figures)),
             ]
-    notes = [*(certificate.findings if certificate else ()), *model.notices]
-    parts += [_text(note if note.endswith(".") else f"Note: {note}.") for note in notes]
+    parts += map(_text, wording.notes(model))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -2,8 +2,7 @@
 
 import math
 
-from rulesure._text import magnitude, plural, points, printable, tabulate
-from rulesure.rules.text import percent
+from rulesure._text import magnitude, percent, plural, points, printable, tabulate
 from rulesure.trust.audit.result import Audit, Factors, Figures, PermutationTest
 
 MAX_LISTED_CLASSES = 20
