@@ -89,6 +89,8 @@ def audit(
             n_jobs=jobs,
             scheduler=scheduler,
         )
-    write_audit(result, as_json=as_json)
-    if report is not None:
-        write_page(context, result, table, (rows.n_rows, len(file.names)))
+    try:
+        write_audit(result, as_json=as_json)
+    finally:  # `| head` must not cost the page
+        if report is not None:
+            write_page(context, result, table, (rows.n_rows, len(file.names)))
