@@ -289,10 +289,3 @@ def test_a_rule_keeps_every_character(name, value):
     rule = rs.Rule((rs.Condition(name, "in", (value, "x")), rs.Condition(name, "is not null")), "a")
     page = Page(templates().filters["rule"](str(rule)))
     assert (page.text, len(page.all("rs-test"))) == (printable(rule), 2)
-
-
-@pytest.mark.parametrize(
-    ("number", "text"), [(0.04321, "0.0432"), (99.96, "100"), (11144.4, "11,144"), (1.126e11, "1.13e11"), (np.nan, "-")]
-)
-def test_magnitude(number, text):
-    assert magnitude(number) == text

@@ -92,16 +92,20 @@ class _Query:
         return _select([*self._kept, *self._answers], "\n".join([self._table, *joins]))
 
     def with_json(self) -> str:
+        """SQLite has no lateral join, and a subquery returns one value: several answers travel as one array."""
+
         def array(items: Sequence[str]) -> str:
             return "JSON_ARRAY(\n" + indent(",\n".join(items), 2) + "\n)"
 
         values = list(self._program.answers.values())
+        names = list(map(self._sql.column, self._program.answers))
+        if len(values) == 1:
+            return _select([*self._kept, f"(\n{indent(self._chain(values), 2)}\n) AS {names[0]}"], self._table)
         paths = [f"$[{n}]" for n in range(len(values))]
         if len(values) > MAX_TERMS:
             paths = [f"$[{n // MAX_TERMS}][{n % MAX_TERMS}]" for n in range(len(values))]
             values = [array(values[start : start + MAX_TERMS]) for start in range(0, len(values), MAX_TERMS)]
         steps = self._chain([f"JSON_ARRAY({array(values)})"])
-        names = map(self._sql.column, self._program.answers)
         answers = [f"JSON_EXTRACT(answers.value, '{path}') AS {name}" for path, name in zip(paths, names, strict=True)]
         joined = (
             f"{self._table}\nCROSS JOIN JSON_EACH((  -- one row of answers for each row of t\n{indent(steps, 2)}\n))"
