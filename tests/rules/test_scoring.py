@@ -137,6 +137,15 @@ def test_a_cutoff(model):
         model.predict(X, cutoff=50)
 
 
+def test_a_class_without_a_cutoff_is_refused_for_a_file_too(model, tmp_path):
+    X.write_parquet(tmp_path / "loans.parquet")
+    with pytest.raises(rs.RulesureError, match="cutoff must be"):
+        model.predict(X, target_class="good")
+    with pytest.raises(rs.RulesureError, match="cutoff must be"):
+        rs.predict_file(model, tmp_path / "loans.parquet", tmp_path / "scored.csv", target_class="good")
+    assert not (tmp_path / "scored.csv").exists()
+
+
 def test_explain_and_to_frame(model):
     explained, cover = model.explain(X), model.cover(X)
     assert explained["prediction"].to_list() == model.predict(X).tolist()

@@ -1,6 +1,7 @@
 """Rules and models as plain data."""
 
 from rulesure.rules.certificate import Certificate, ClassFigures, Estimate, Performance, RuleFigures
+from rulesure.rules.cutoff import rarer_of_two
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.model import RuleModel
 from rulesure.rules.rule import Condition, Rule
@@ -17,4 +18,5 @@ __all__ = [
     "RuleFigures",
     "RuleModel",
     "load",
+    "rarer_of_two",
 ]

@@ -1,29 +1,36 @@
-"""A model's answers, as columns beside a file's own."""
+"""The names of the columns that hold a model's answers, in a scored file and in an export."""
 
-import re
-from typing import Any
+import itertools
+from collections.abc import Callable, Iterable
 
-import numpy as np
-import polars as pl
-
-from rulesure.rules.export.names import added_names
+from rulesure.errors import RulesureError
 from rulesure.rules.model import RuleModel
-from rulesure.rules.scoring import cut_off
-
-__all__ = ["added_names", "scored"]
-
-# What a spreadsheet would run. A bare sign or a signed number it only shows.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
+from rulesure.rules.quoting import folded
+from rulesure.table.column import spell
 
 
-def scored(
-    model: RuleModel, frame: pl.DataFrame, X: Any, cutoff: float | None, target_class: Any, *, for_spreadsheet: bool
-) -> pl.DataFrame:
-    """The frame, untouched, with the model's answers for `X` after it."""
-    scorer = model.scorer(X)
-    probabilities = scorer.probabilities()
-    answers = scorer.answers() if cutoff is None else cut_off(model, probabilities, cutoff, target_class)
-    classes = [f"'{c}" if for_spreadsheet and isinstance(c, str) and _FORMULA.match(c) else c for c in model.classes]
-    added = [pl.Series(classes).gather(answers), *map(pl.Series, np.ascontiguousarray(probabilities.T))]
-    names = added_names(model, frame.columns)
-    return frame.hstack([column.alias(name) for name, column in zip(names, added, strict=True)])
+def added_names(
+    model: RuleModel,
+    beside: Iterable[str],
+    *,
+    probabilities: bool = True,
+    rule_columns: bool = False,
+    prefix: str = "",
+    fits: Callable[[str], object] | None = None,
+) -> list[str]:
+    """The columns that `rulesure predict` or an export adds. If one is `beside` them already, all get a number.
+
+    `fits` says which names a database takes. If the classes do not make such names, they are numbered instead.
+    """
+    if not isinstance(prefix, str):
+        raise RulesureError(f"prefix must be text, not {prefix!r}")
+    key, rules = folded if fits else str, range(1, len(model.rules) + 1) if rule_columns else ()
+    taken = set(map(key, beside))
+    for classes in map(spell, model.classes), range(1, len(model.classes) + 1):
+        stems = ["prediction", *(f"probability_{c}" for c in classes if probabilities), *(f"rule_{n}" for n in rules)]
+        suffixes = ("" if number == 1 else f"_{number}" for number in itertools.count(1))
+        attempts = ([prefix + stem + suffix for stem in stems] for suffix in suffixes)
+        names = next(names for names in attempts if taken.isdisjoint(map(key, names)))
+        if fits is None or (all(map(fits, names)) and len(set(map(key, names))) == len(names)):
+            return names
+    raise RulesureError(f"the database would not take a column's name that starts with the prefix {prefix!r}")

@@ -1,22 +1,27 @@
 """A model on a file of any length, a batch at a time."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rulesure._atomic import check_output
 from rulesure._progress import watched
 from rulesure.errors import RulesureError
-from rulesure.rules.answers import scored
+from rulesure.rules.answers import added_names
+from rulesure.rules.cutoff import Cutoff
 from rulesure.rules.files import typed_for
 from rulesure.rules.model import RuleModel
 from rulesure.table import Value
 from rulesure.table.files import Reading, TableFile, is_parquet, write_batches
 
 _BATCH_SCORES = 2**22
+# What a spreadsheet would run. A bare sign or a signed number it only shows.
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))|[\t\r]")
 
 
 def typed_batches(
@@ -33,8 +38,22 @@ def typed_batches(
 def scored_batches(
     model: RuleModel, file: TableFile, cutoff: float | None, target_class: Value | None, *, for_spreadsheet: bool
 ) -> Iterator[pl.DataFrame]:
+    cut = Cutoff.of(model, cutoff, target_class)
     for cells, typed in typed_batches(model, file, "Scoring"):
-        yield scored(model, cells, typed, cutoff, target_class, for_spreadsheet=for_spreadsheet)
+        yield scored(model, cells, typed, cut, for_spreadsheet=for_spreadsheet)
+
+
+def scored(
+    model: RuleModel, cells: pl.DataFrame, typed: pl.DataFrame, cutoff: Cutoff | None, *, for_spreadsheet: bool
+) -> pl.DataFrame:
+    """The cells, untouched, with the model's answers after them."""
+    scorer = model.scorer(typed)
+    probabilities = scorer.probabilities()
+    answers = scorer.answers() if cutoff is None else cutoff.answers(probabilities)
+    classes = [f"'{c}" if for_spreadsheet and isinstance(c, str) and _FORMULA.match(c) else c for c in model.classes]
+    added = [pl.Series(classes).gather(answers), *map(pl.Series, np.ascontiguousarray(probabilities.T))]
+    names = added_names(model, cells.columns)
+    return cells.hstack([column.alias(name) for name, column in zip(names, added, strict=True)])
 
 
 def predict_file(

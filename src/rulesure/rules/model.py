@@ -9,9 +9,10 @@ import numpy as np
 
 from rulesure.errors import RulesureError
 from rulesure.rules.certificate import Certificate
+from rulesure.rules.cutoff import Cutoff
 from rulesure.rules.evaluation import ColumnType, check_condition
 from rulesure.rules.rule import MAX_COUNT, Record, Rule
-from rulesure.rules.scoring import FirstMatchScorer, Scorer, VoteScorer, cut_off
+from rulesure.rules.scoring import FirstMatchScorer, Scorer, VoteScorer
 from rulesure.rules.source import Source
 from rulesure.table.column import Value, spell
 from rulesure.table.examples import Examples
@@ -159,10 +160,8 @@ class RuleModel(Record, frozen=True, kw_only=True):
 
         `target_class` defaults to the rarer of two classes.
         """
-        scorer = self.scorer(X)
-        if cutoff is None and target_class is None:
-            return self.class_array().take(scorer.answers())
-        return self.class_array().take(cut_off(self, scorer.probabilities(), cutoff, target_class))
+        scorer, cut = self.scorer(X), Cutoff.of(self, cutoff, target_class)
+        return self.class_array().take(scorer.answers() if cut is None else cut.answers(scorer.probabilities()))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows x classes, in the order of `classes`."""

@@ -1,6 +1,7 @@
 """Names and values as standard SQL writes them."""
 
 import re
+import unicodedata
 from functools import cache
 
 from rulesure.table.column import Value
@@ -23,6 +24,11 @@ def is_plain_name(name: str, dialect: str | None = None) -> bool:
         return False
     # MySQL reads _latin1 and its like as the names of character sets.
     return dialect is None or (name.upper() not in _dialect_keywords(dialect) and name[0] != "_")
+
+
+def folded(name: str) -> str:
+    """Equal for any two names that some database, or Python, takes for one."""
+    return "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)).casefold()
 
 
 def quote_value(value: Value) -> str:

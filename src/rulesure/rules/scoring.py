@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rulesure._arguments import share
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.rules.evaluation import conform, prepare
 from rulesure.table import Column, Value, as_table, find_column
 from rulesure.table.frames import column_names
-from rulesure.table.labels import find_class
 
 if TYPE_CHECKING:
     from rulesure.rules.model import RuleModel
@@ -177,13 +175,3 @@ def _bind(model: "RuleModel", X: Any, n_jobs: int | None) -> tuple[int, dict[str
             raise RulesureError(f"the table has {table.shape[1]} columns, but the model was fitted on {len(names)}")
     positions = {name: position for position, name in enumerate(names)}
     return len(table), {column.name: conform(table.column(positions[column.name]), column.kind) for column in used}
-
-
-def cut_off(model: "RuleModel", probabilities: np.ndarray, cutoff: Any, target_class: Value | None) -> np.ndarray:
-    """The answers when one class is chosen by a cut-off on its probability, and the likeliest other class otherwise."""
-    if target_class is None and len(model.classes) > 2:
-        raise RulesureError("with more than two classes, a cutoff needs the class that it applies to")
-    rarer = int(model.counts[1] <= model.counts[0])
-    chosen = rarer if target_class is None else find_class(model.classes, target_class)
-    others = np.delete(probabilities, chosen, axis=1).argmax(axis=1)
-    return np.where(probabilities[:, chosen] >= share("cutoff", cutoff), chosen, others + (others >= chosen))

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rulesure._text import plural
+from rulesure.rules.answers import added_names
+from rulesure.rules.cutoff import Cutoff
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.conditions import Conditions
 from rulesure.rules.export.language import LEAST_EXPONENT, Language
-from rulesure.rules.export.names import WorkingNames, added_names
+from rulesure.rules.export.names import WorkingNames
 from rulesure.rules.model import RuleModel
-from rulesure.rules.scoring import SCORE_UNIT, cut_off, outcomes
+from rulesure.rules.scoring import SCORE_UNIT, outcomes
 from rulesure.table.column import Value
-from rulesure.table.labels import find_class
 
 _UNITS = round(1 / SCORE_UNIT)
 _ROUNDING = 1.000000000001  # more than two implementations of a softmax differ by
@@ -45,13 +46,7 @@ class Program:
         self._names = WorkingNames([*known, *(beside or ())])
         self.steps: dict[str, dict[str, str]] = {}
         self.notes = [title(model) + ".", f"Written by rulesure from the model {model.fingerprint}."]
-
-        self._cutoff = None
-        if cutoff is not None or target_class is not None:
-            cut_off(model, np.empty((0, len(model.classes))), cutoff, target_class)  # refuses what `predict` refuses
-            rarer = int(model.counts[1] <= model.counts[0])
-            chosen = rarer if target_class is None else find_class(model.classes, target_class)
-            self._cutoff = _Cutoff(float(cutoff or 0), model.classes[chosen])
+        self._cutoff = Cutoff.of(model, cutoff, target_class)
 
         conditions = Conditions(model, language, self._names)
         tests = [conditions.of(rule) for rule in model.rules]
@@ -78,8 +73,8 @@ class Program:
         )
         self.answers = dict(zip(names, [language.typed(prediction, model.classes), *shares, *flags], strict=True))
         if self._cutoff:
-            level, chosen_class = self._cutoff
-            self.notes.append(f"The answer is {chosen_class} exactly where its probability reaches {level}.")
+            level, chosen = self._cutoff
+            self.notes.append(f"The answer is {model.classes[chosen]} exactly where its probability reaches {level}.")
         if probabilities:
             self.notes.append(f"The probabilities are in the order {', '.join(map(str, model.classes))}.")
         if columns := conditions.minding_blanks(model.rules):
@@ -100,7 +95,7 @@ class Program:
         model, language = self._model, self._language
         positions, shares = outcomes(model)
         if self._cutoff:
-            positions = cut_off(model, shares, *self._cutoff)
+            positions = self._cutoff.answers(shares)
         *labels, default = (model.classes[position] for position in positions)
         self.notes.append(f"The first rule that fires answers. Where none does, the answer is {default}.")
         notes = [f"rule {number}: {label}" for number, label in enumerate(labels, 1)]
@@ -145,7 +140,7 @@ class Program:
 
         cases, highest = list(zip(scores, model.classes, strict=True)), [("top", language.greatest(scores))]
         if self._cutoff:
-            del cases[self._cutoff.position(model)]
+            del cases[self._cutoff.position]
             highest.append(("top_of_others", language.greatest([score for score, _ in cases])))
         tops = self._step("tops", highest)
         prediction = language.match(tops[-1], cases)
@@ -156,7 +151,7 @@ class Program:
         (total,) = self._step("totals", [("total", language.total(odds))])
         shares = [f"{term} / {total}" for term in odds]
         if self._cutoff:
-            chosen = self._cutoff.position(model)
+            chosen = self._cutoff.position
             self.notes.append(f"The factor {_ROUNDING} keeps rounding from dropping a row that is on the cut-off.")
             reaches = language.test(f"{shares[chosen]} * {_ROUNDING}", ">=", self._cutoff.level)
             prediction = language.choose(reaches, language.constant(model.classes[chosen]), prediction)
@@ -168,14 +163,6 @@ def title(model: RuleModel) -> str:
     return (
         f"{_KINDS[model.kind]}{subject}: {plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
     )
-
-
-class _Cutoff(NamedTuple):
-    level: float
-    target_class: Value
-
-    def position(self, model: RuleModel) -> int:
-        return model.classes.index(self.target_class)
 
 
 class _Points(NamedTuple):
@@ -210,17 +197,16 @@ class _Points(NamedTuple):
         return self._reach > -LEAST_EXPONENT * self.scale
 
 
-def _least_lead(model: RuleModel, cutoff: _Cutoff, scale: int) -> int:
+def _least_lead(model: RuleModel, cutoff: Cutoff, scale: int) -> int:
     """The fewest points by which the second of two classes must lead for `predict` to answer it under a cut-off.
 
-    `predict` itself is asked, so that the database's rounding of a probability has no say.
+    The model itself is asked, so that the database's rounding of a probability has no say.
     """
     bare = model.replace(rules=(), columns=(ColumnType("x", "number"),), certificate=None)
 
     def second_wins(lead: int) -> bool:
         trial = bare.replace(bias=(0.0, lead / scale))
-        answers = trial.predict(np.zeros((1, 1)), cutoff=cutoff.level, target_class=cutoff.target_class)
-        return answers[0] == trial.class_array()[1]
+        return cutoff.answers(trial.predict_proba(np.zeros((1, 1))))[0] == 1
 
     limit = (1 - LEAST_EXPONENT) * scale  # beyond it, the probabilities no longer change
     lead = bisect.bisect_left(range(-limit, limit + 1), True, key=second_wins) - limit
