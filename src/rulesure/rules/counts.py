@@ -22,7 +22,7 @@ def with_valid_counts(model: RuleModel, rules: list[Rule], otherwise: Value) -> 
     """The list or tree with other rules, which come with their old counts. A tree that is no longer one is a list."""
     if tuple(rules) == model.rules and otherwise == model.otherwise:
         return model
-    kinds, old = {column.name: column.kind for column in model.columns}, [rule.conditions for rule in model.rules]
+    kinds, old = model.column_kinds, [rule.conditions for rule in model.rules]
     boxes = {rule.conditions: box_of(rule.conditions, kinds) for rule in (*model.rules, *rules)}
     positions, kept = {conditions: position for position, conditions in reversed(list(enumerate(old)))}, list[Rule]()
     earlier: set[tuple] = set()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.rules.rule import COMPARISONS, MEMBERSHIPS, Condition, Record
+from rulesure.rules.rule import COMPARISONS, MEMBERSHIPS, NEGATED, Condition, Record
 from rulesure.table import Column, Kind, find_column
 from rulesure.table.column import MISSING_WORDS, TIME_UNITS, spell, spell_parsed
 
@@ -105,7 +105,7 @@ def prepare(condition: Condition, column: Column) -> Test:
         if column.missing is None:  # NaN fails every comparison, so passing it is failing the opposite one
             if not condition.or_missing:
                 return lambda rows: compare(values[rows], limit)
-            opposite = _COMPARE[{"<=": ">", "<": ">=", ">": "<=", ">=": "<"}[condition.operator]]
+            opposite = _COMPARE[NEGATED[condition.operator]]
             return lambda rows: ~opposite(values[rows], limit)
         present = lambda rows: compare(values[rows], limit)  # noqa: E731
     if condition.or_missing:

@@ -1,7 +1,6 @@
 """A model and a file: its cells are read with the model's types."""
 
 import os
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import polars as pl
 
 from rulesure.errors import RulesureError
 from rulesure.rules.model import RuleModel
+from rulesure.rules.rule import listed_values
 from rulesure.rules.source import Source
 from rulesure.rules.syntax import MAX_TEXT
 from rulesure.table import Kind, Value
@@ -30,10 +30,7 @@ def typed_for(
     """
     columns = {column.name: column for column in cells}
     target = None if target is None else file.name(target)
-    listed: dict[str, list[Value]] = defaultdict(list)
-    for rule in model.rules:
-        for condition in rule.conditions:
-            listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
+    listed = listed_values(model.rules)
     source = Source() if model.source is None or target is None else model.source
     digested = {name for digests in source.tables for name in digests.by_column}
     # Where the names of groups were numbers, others need not be.

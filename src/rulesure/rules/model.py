@@ -14,7 +14,7 @@ from rulesure.rules.evaluation import ColumnType, check_condition
 from rulesure.rules.rule import MAX_COUNT, Record, Rule
 from rulesure.rules.scoring import FirstMatchScorer, Scorer, VoteScorer
 from rulesure.rules.source import Source
-from rulesure.table.column import Value, spell
+from rulesure.table.column import Kind, Value, spell
 from rulesure.table.examples import Examples
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class RuleModel(Record, frozen=True, kw_only=True):
     certificate: Certificate | None = None  # dropped if it was made for other rules
 
     def __post_init__(self) -> None:
-        n_classes, kinds = len(self.classes), {column.name: column.kind for column in self.columns}
+        n_classes, kinds = len(self.classes), self.column_kinds
         if n_classes < 2 or len(set(map(spell, self.classes))) < n_classes or len(set(map(type, self.classes))) > 1:
             raise RulesureError("a model needs two or more different classes of one type")
         if any(type(label) is int and not -(2**63) <= label < 2**64 for label in self.classes):
@@ -96,6 +96,10 @@ class RuleModel(Record, frozen=True, kw_only=True):
     def commonest(self) -> Value:
         """The class with the most training rows."""
         return self.classes[self.counts.index(max(self.counts))]
+
+    @property
+    def column_kinds(self) -> dict[str, Kind]:
+        return {column.name: column.kind for column in self.columns}
 
     @property
     def used_columns(self) -> tuple[ColumnType, ...]:

@@ -1,8 +1,10 @@
-"""Names and values as standard SQL writes them."""
+"""Names, values and tests as standard SQL writes them."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from rulesure.table.column import Value
 
@@ -35,6 +37,17 @@ def quote_value(value: Value) -> str:
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
     return str(value).upper() if isinstance(value, bool) else repr(value)
+
+
+def sql_test(subject: str, operator: str, value: Any, spell: Callable[[Any], str]) -> str:
+    """A `Condition`'s operator and value applied to the subject, with each constant as `spell` writes it."""
+    if value is None:
+        return f"{subject} {operator.upper()}"
+    if not isinstance(value, tuple):
+        return f"{subject} {operator} {spell(value)}"
+    if len(value) == 1:
+        return f"{subject} {'=' if operator == 'in' else '<>'} {spell(value[0])}"
+    return f"{subject} {operator.upper()} ({', '.join(map(spell, value))})"
 
 
 @cache

@@ -1,17 +1,20 @@
 """Conditions and rules. A rule prints as the SQL `WHERE` clause that selects exactly the rows it covers."""
 
 import sys
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import msgspec
 
 from rulesure.errors import RulesureError
-from rulesure.rules.quoting import quote_name, quote_value
+from rulesure.rules.quoting import quote_name, quote_value, sql_test
 from rulesure.table.column import Value
 
 Operator: TypeAlias = Literal["<=", "<", ">", ">=", "in", "not in", "is null", "is not null"]
 COMPARISONS = ("<=", "<", ">", ">=")
 MEMBERSHIPS = ("in", "not in")
+NEGATED: dict[Operator, Operator] = {"<=": ">", "<": ">=", "in": "not in", "is null": "is not null"}
+NEGATED |= {after: before for before, after in NEGATED.items()}
 MAX_COUNT = 1e30
 
 
@@ -65,6 +68,14 @@ class Rule(Record, frozen=True):
         return conjunction_text(self.conditions)
 
 
+def listed_values(rules: Iterable[Rule]) -> dict[str, list[Value]]:
+    """For each column that the rules use, the values that they list, if any."""
+    listed: dict[str, list[Value]] = {}
+    for condition in (condition for rule in rules for condition in rule.conditions):
+        listed.setdefault(condition.column, []).extend(condition.value if isinstance(condition.value, tuple) else ())
+    return listed
+
+
 def _is_value(value: object) -> bool:
     """Text, a boolean or a finite number, of Python's own types: NumPy's would print as `np.float64(1.5)`."""
     return type(value) in (str, bool) or (type(value) in (int, float) and abs(value) <= sys.float_info.max)  # type: ignore[arg-type]
@@ -90,11 +101,4 @@ def conjunction_text(conditions: tuple[Condition, ...]) -> str:
 
 
 def _test_text(condition: Condition) -> str:
-    name, operator, value = quote_name(condition.column), condition.operator, condition.value
-    if value is None:
-        return f"{name} {operator.upper()}"
-    if not isinstance(value, tuple):
-        return f"{name} {operator} {quote_value(value)}"
-    if len(value) == 1:
-        return f"{name} {'=' if operator == 'in' else '<>'} {quote_value(value[0])}"
-    return f"{name} {operator.upper()} ({', '.join(map(quote_value, value))})"
+    return sql_test(quote_name(condition.column), condition.operator, condition.value, quote_value)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulesure.rules.model import RuleModel
 
 SCORE_UNIT = 1e-9  # scores are added as whole numbers of these, so a tie is a tie in any order
+LEAST_EXPONENT = -700  # of a softmax, in exports too: further down, PostgreSQL's EXP raises an error
 
 _BLOCK_ROWS = 2**15
 _BLOCK_SCORES = 2**20
@@ -96,7 +97,7 @@ class VoteScorer(Scorer):
     def _probabilities(self, rows: slice) -> np.ndarray:
         scores = self._scores(rows)
         scores -= scores.max(axis=0)
-        odds = np.exp(np.maximum(scores * SCORE_UNIT, -700))
+        odds = np.exp(np.maximum(scores * SCORE_UNIT, LEAST_EXPONENT))
         odds /= odds.sum(axis=0)
         return odds.T
 

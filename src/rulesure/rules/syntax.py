@@ -72,7 +72,7 @@ def edit(model: RuleModel, text: str, target_class: Value | None = None) -> Rule
 
     if len(text) > MAX_TEXT:
         raise RulesureError(f"the rules take {len(text):,} characters; the limit is {MAX_TEXT:,}")
-    kinds = {column.name: column.kind for column in model.columns}
+    kinds = model.column_kinds
     known = {(rule.conditions, rule.label): rule.counts for rule in model.rules}
     rules, bias, otherwise, is_vote = [], dict.fromkeys(model.classes, 0.0), None, False
     for number, clause, outcome in _lines(text):

@@ -18,11 +18,11 @@ def model_lines(model: RuleModel, extra: Sequence[TableColumn] = ()) -> list[str
     table = _case_table if model.kind in ("list", "tree") else _rule_table
     lines, certificate = [*wording.heading(model), *(table(model, extra) if model.rules else ())], model.certificate
     if certificate is not None:
-        if certificate.performance is not None and model.kind != "set":
-            lines += wording.estimates(model, certificate, certificate.performance)
-        lines += wording.promise(model, certificate)
-        if certificate.performance is not None and model.kind != "set":
-            lines += wording.verdict(certificate.performance)
+        promise = wording.promise(model, certificate)
+        if (figures := certificate.performance) is None or model.kind == "set":
+            lines += promise
+        else:
+            lines += [*wording.estimates(model, certificate, figures), *promise, *wording.verdict(figures)]
     if notes := wording.notes(model):
         lines += ["", *notes]
     return [printable(line) for line in lines]
@@ -88,7 +88,7 @@ def _figures(certificate: Certificate) -> list[RuleFigures]:
 
 def _certified_columns(certificate: Certificate, *, with_reach: bool, verb: str = "fires") -> list[TableColumn]:
     figures, seen = _figures(certificate), certificate.label_of_measurements
-    rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
+    rows = wording.rows_title(certificate)
     columns: list[TableColumn] = [(rows, f"right/{verb}", [fraction(f.correct, f.covered) for f in figures])]
     if with_reach:
         columns += [
@@ -98,11 +98,10 @@ def _certified_columns(certificate: Certificate, *, with_reach: bool, verb: str 
         ]
     if certificate.group is not None and seen == "estimate":
         columns.append((seen, "over all rows", [percent(f.precision_over_rows) for f in figures]))
-    limit = "at least" if certificate.time is None else "low end"
     return [
         *columns,
         (seen, "precision", [percent(f.precision) for f in figures]),
-        (certificate.label_of_limits, limit, [at_least(f.precision_low) for f in figures]),
+        (certificate.label_of_limits, wording.limit_title(certificate), [at_least(f.precision_low) for f in figures]),
     ]
 
 

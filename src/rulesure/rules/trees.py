@@ -32,7 +32,7 @@ def branches(model: "RuleModel") -> list[Branch] | None:
 
     Tests of one column that follow each other become one fork with more than two branches.
     """
-    kinds = {column.name: column.kind for column in model.columns}
+    kinds = model.column_kinds
     stack: list[_Subtree] = []
     for position, rule in enumerate(model.rules):
         subtree = _Subtree(box_of(rule.conditions, kinds), range(position, position + 1))

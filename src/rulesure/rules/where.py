@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from rulesure.errors import RulesureError
 from rulesure.rules.evaluation import check_condition
-from rulesure.rules.rule import COMPARISONS, Condition, Operator
+from rulesure.rules.rule import COMPARISONS, NEGATED, Condition, Operator
 from rulesure.table import Kind, Value, find_column
 
 MAX_CLAUSE = 20_000
@@ -25,8 +25,6 @@ _OPERATORS: dict[type, Operator] = {
     exp.NEQ: "not in",
 }
 _MIRRORED: dict[Operator, Operator] = {"<=": ">=", "<": ">", ">": "<", ">=": "<="}
-_NEGATED: dict[Operator, Operator] = {"<=": ">", "<": ">=", "in": "not in", "is null": "is not null"}
-_NEGATED |= {after: before for before, after in _NEGATED.items()}
 
 
 def parse_where(clause: str, kinds: Mapping[str, Kind]) -> tuple[Condition, ...]:
@@ -69,7 +67,7 @@ def _conjunction(node: exp.Expr, kinds: Mapping[str, Kind]) -> Iterator[Conditio
         inner, *others = _conjunction(node.this, kinds)
         if others or inner.or_missing:
             raise _unsupported(node)
-        yield replace(inner, operator=_NEGATED[inner.operator])
+        yield replace(inner, operator=NEGATED[inner.operator])
     elif type(node) in _OPERATORS and type(node.this) in _OPERATORS:  # 200 < x < 750
         yield from _conjunction(node.this, kinds)
         yield _comparison(_OPERATORS[type(node)], node.this.expression, node.expression, kinds)

@@ -6,36 +6,38 @@ from rulesure._text import at_most, percent, plural, tabulate
 from rulesure.rules.certificate import Certificate, Estimate, Performance
 from rulesure.rules.model import RuleModel
 
+_KINDS = {"vote": "A weighted vote", "list": "A decision list", "tree": "A decision tree", "set": "A set of rules"}
+
+
+def title(model: RuleModel) -> str:
+    size = f"{plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
+    return f"{_KINDS[model.kind]}{_subject(model)}: {size}"
+
+
+def _subject(model: RuleModel) -> str:
+    return "" if model.target is None else f" for {model.target}"
+
 
 def heading(model: RuleModel) -> list[str]:
-    subject = "" if model.target is None else f" for {model.target}"
-    size = f"{plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
+    if not model.rules and model.kind == "set":
+        return [f"No reliable rules{_subject(model)}."]
     if not model.rules:
-        return [
-            f"No reliable rules{subject}."
-            if model.kind == "set"
-            else f"No rules{subject}: the answer is always {model.default}."
-        ]
+        return [f"No rules{_subject(model)}: the answer is always {model.default}."]
+    first = f"{title(model)}."
     if model.kind == "list":
-        return [
-            f"A decision list{subject}: {size}.",
-            f"The first rule that fires decides. Where none does, the answer is {model.default}.",
-        ]
+        return [first, f"The first rule that fires decides. Where none does, the answer is {model.default}."]
     if model.kind == "tree":
-        return [
-            f"A decision tree{subject}: {size}.",
-            "Each leaf is a rule, made of the tests on its path, and decides the rows that reach it.",
-        ]
+        return [first, "Each leaf is a rule, made of the tests on its path, and decides the rows that reach it."]
     if model.bias is None:
         shares = {label: count / sum(model.counts) for label, count in zip(model.classes, model.counts, strict=True)}
         base = ", ".join(f"{label} {percent(shares[label])}" for label in dict.fromkeys(r.label for r in model.rules))
         return [
-            f"A set of rules{subject}: {size}. Where none fires, the answer is {model.default}.",
+            f"{first} Where none fires, the answer is {model.default}.",
             f"Base rate{' (training)' * (model.source is not None)}: {base}.",
         ]
     start = ", ".join(f"{label} {bias:g}" for label, bias in zip(model.classes, model.bias, strict=True))
     return [
-        f"A weighted vote{subject}: {size}.",
+        first,
         "Each rule that fires adds its weight to its class, and the highest score wins.",
         f"Scores start at: {start}. Where no rule fires, the answer is {model.default}.",
     ]
@@ -99,6 +101,16 @@ def verdict(figures: Performance) -> list[str]:
 def measured_rows(certificate: Certificate) -> str:
     kind = {"holdout": "held-out row", "new rows": "new row", "description length": "row"}[certificate.method]
     return plural(certificate.n_rows, kind) + ("" if certificate.group is None else f" (one per {certificate.group})")
+
+
+def rows_title(certificate: Certificate) -> str:
+    """For a column of counts: the rows that they are of."""
+    return {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
+
+
+def limit_title(certificate: Certificate) -> str:
+    """For a column of `precision_low`. Only a guarantee may say "at least"."""
+    return "at least" if certificate.time is None else "low end"
 
 
 def confidence(certificate: Certificate) -> str:

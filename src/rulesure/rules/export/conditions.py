@@ -3,7 +3,6 @@
 import datetime
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +11,7 @@ from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.language import Codes, Constant, Form, Language, Word
 from rulesure.rules.export.names import WorkingNames
 from rulesure.rules.model import RuleModel
-from rulesure.rules.rule import Condition, Rule
+from rulesure.rules.rule import Condition, Rule, listed_values
 from rulesure.table.column import TRUTHS, Value, spell
 
 _EVERY_INTEGER = 2**53  # below this, a double holds every integer
@@ -35,9 +34,7 @@ class Conditions:
         self.inputs: dict[str, str] = {}
         self._language, self._names = language, names
         self._columns = {column.name: column for column in model.used_columns}
-        self._listed: dict[str, list[Value]] = defaultdict(list)
-        for condition in (condition for rule in model.rules for condition in rule.conditions):
-            self._listed[condition.column] += condition.value if isinstance(condition.value, tuple) else ()
+        self._listed = listed_values(model.rules)
         self._forms = {name: _form(column, self._listed[name]) for name, column in self._columns.items()}
         self._subjects: dict[tuple[str, Form], str] = {}
 

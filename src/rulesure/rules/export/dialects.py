@@ -13,9 +13,8 @@ class Database(NamedTuple):
     # How the working values stay out of the result: they are dropped by `* EXCEPT`, or kept inside subqueries that are
     # joined to each row. SQLite has no such join, but for `json_each`.
     layout: Literal["except", "lateral", "laterals", "json"]
-    readers: Mapping[
-        str, str
-    ]  # by form, with {x} for the column; and perhaps "coded", with the {cases} of text's codes
+    # By form, with {x} for the column; and perhaps "coded", with the {cases} of text's codes.
+    readers: Mapping[str, str]
     fence: str = ""  # keeps the planner from copying a step into every place that refers to it
     max_columns: int | None = None
     max_name_bytes: int = 255

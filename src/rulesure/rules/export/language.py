@@ -18,8 +18,6 @@ Constant: TypeAlias = Value | datetime.date
 Codes: TypeAlias = Mapping[int | float, str]  # categories of text, by the number or boolean that may be stored for them
 Word: TypeAlias = Literal["and", "or"]
 
-LEAST_EXPONENT = -700  # as in `predict`. Further down, PostgreSQL's EXP raises an error
-
 
 class Language(ABC):
     """A *test* is true, false or null, and only true counts. A *note* is one line of any text, for a comment."""

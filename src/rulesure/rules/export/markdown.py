@@ -70,14 +70,14 @@ def _rule_table(model: RuleModel) -> str:
 def _certified(certificate: Certificate, kind: str) -> dict[str, list[str]]:
     figures = [*certificate.rules, *filter(None, [certificate.any_rule or certificate.otherwise])]
     seen, counted = certificate.label_of_measurements, "decided" if kind in ("list", "tree") else "covered"
-    rows = {"holdout": "held out", "new rows": "new rows", "description length": "training"}[certificate.method]
+    rows = wording.rows_title(certificate)
     columns = {f"Right of {counted} ({rows})": [f"{f.correct:,}/{f.covered:,}" for f in figures]}
     if kind == "set":
         columns[f"Coverage ({seen})"] = [percent(f.coverage) for f in figures]
         columns[f"Recall ({seen})"] = [percent(f.recall) for f in figures]
     if seen != "training":
         columns[f"Precision ({seen})"] = [percent(f.precision) for f in figures]
-    limit = "At least" if certificate.time is None else "Low end"
+    limit = wording.limit_title(certificate).capitalize()
     return columns | {f"{limit} ({certificate.label_of_limits})": [at_least(f.precision_low) for f in figures]}
 
 

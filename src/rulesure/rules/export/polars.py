@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Word, indent
-from rulesure.rules.export.program import Program
-from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, module
+from rulesure.rules.export.language import Codes, Constant, Form, Word, indent
+from rulesure.rules.export.program import ExportOptions, Program
+from rulesure.rules.export.python_syntax import BLANKS, PythonSyntax, bracket, module
 from rulesure.rules.model import RuleModel
+from rulesure.rules.scoring import LEAST_EXPONENT
 from rulesure.table.column import Value
 
 if TYPE_CHECKING:
@@ -74,52 +75,21 @@ def _text(column, dtype, codes=None):
 }
 
 
-def to_polars(
-    model: RuleModel,
-    *,
-    probabilities: bool = True,
-    rule_columns: bool = False,
-    cutoff: float | None = None,
-    target_class: Value | None = None,
-    prefix: str = "",
-) -> "pl.Expr":
+def to_polars(model: RuleModel, **options: Any) -> "pl.Expr":
     """The answers as one struct, for `frame.with_columns(expression).unnest("answers")`.
 
     As separate expressions, each answer would evaluate every rule again.
     """
-    source = to_polars_source(
-        model,
-        probabilities=probabilities,
-        rule_columns=rule_columns,
-        cutoff=cutoff,
-        target_class=target_class,
-        prefix=prefix,
-    )
+    source = to_polars_source(model, **options)
     names: dict[str, Any] = {}
     exec(compile(source, "<rulesure export>", "exec"), names)  # all that it holds of the model is literals and comments
     return names["answers"]()
 
 
-def to_polars_source(
-    model: RuleModel,
-    *,
-    probabilities: bool = True,
-    rule_columns: bool = False,
-    cutoff: float | None = None,
-    target_class: Value | None = None,
-    prefix: str = "",
-) -> str:
+def to_polars_source(model: RuleModel, **options: Any) -> str:
     """A module that needs only Polars, whose `answers()` is the expression of `to_polars`."""
-    polars = _Polars()
-    program = Program(
-        model,
-        polars,
-        probabilities=probabilities,
-        rule_columns=rule_columns,
-        cutoff=cutoff,
-        target_class=target_class,
-        prefix=prefix,
-    )
+    polars, chosen = _Polars(), ExportOptions(**options)
+    program = Program(model, polars, chosen)
     steps = [[f"{name}={value}" for name, value in step.items()] for step in program.steps.values()]
     inputs = steps.pop(0) if model.rules else ["row=pl.int_range(pl.len())"]  # or there would be one row in all
     answers = bracket("pl.struct(**{", [f"{name!r}: {value}" for name, value in program.answers.items()], "})")
@@ -127,7 +97,7 @@ def to_polars_source(
         bracket("row = pl.struct(", inputs, ")"),
         *(bracket("row = row.struct.with_fields(", step, ")") for step in steps),
         f"result = {answers}",
-        f"return row.struct.with_fields(result=result).struct.field('result').alias({prefix + 'answers'!r})",
+        f"return row.struct.with_fields(result=result).struct.field('result').alias({chosen.prefix + 'answers'!r})",
     ]
     usage = '"""One struct of answers, for `frame.with_columns(answers()).unnest("answers")`."""'
     function = "def answers():\n" + indent("\n".join([usage, *lines]), 4)

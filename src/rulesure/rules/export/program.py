@@ -2,24 +2,35 @@
 
 import bisect
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._text import plural
 from rulesure.rules.answers import added_names
 from rulesure.rules.cutoff import Cutoff
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.conditions import Conditions
-from rulesure.rules.export.language import LEAST_EXPONENT, Language
+from rulesure.rules.export.language import Language
 from rulesure.rules.export.names import WorkingNames
 from rulesure.rules.model import RuleModel
-from rulesure.rules.scoring import SCORE_UNIT, outcomes
+from rulesure.rules.scoring import LEAST_EXPONENT, SCORE_UNIT, outcomes
+from rulesure.rules.wording import title
 from rulesure.table.column import Value
 
 _UNITS = round(1 / SCORE_UNIT)
 _ROUNDING = 1.000000000001  # more than two implementations of a softmax differ by
-_KINDS = {"vote": "A weighted vote", "list": "A decision list", "tree": "A decision tree", "set": "A set of rules"}
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ExportOptions:
+    """Those that every language takes. docs/export.md describes them."""
+
+    probabilities: bool = True
+    rule_columns: bool = False
+    cutoff: float | None = None
+    target_class: Value | None = None
+    prefix: str = ""
 
 
 class Program:
@@ -32,27 +43,23 @@ class Program:
         self,
         model: RuleModel,
         language: Language,
+        options: ExportOptions,
         *,
-        probabilities: bool,
-        rule_columns: bool,
-        cutoff: float | None,
-        target_class: Value | None,
-        prefix: str,
         beside: Collection[str] | None = None,
         fits: Callable[[str], object] | None = None,
     ) -> None:
-        self._model, self._language = model, language
+        self._model, self._language, probabilities = model, language, options.probabilities
         known = [*(column.name for column in model.columns), *filter(None, [model.target])]
         self._names = WorkingNames([*known, *(beside or ())])
         self.steps: dict[str, dict[str, str]] = {}
         self.notes = [title(model) + ".", f"Written by rulesure from the model {model.fingerprint}."]
-        self._cutoff = Cutoff.of(model, cutoff, target_class)
+        self._cutoff = Cutoff.of(model, options.cutoff, options.target_class)
 
         conditions = Conditions(model, language, self._names)
         tests = [conditions.of(rule) for rule in model.rules]
         self._add("inputs", conditions.inputs)
         flags = []
-        if rule_columns:
+        if options.rule_columns:
             one, zero = language.constant(1), language.constant(0)
             flags = self._step("rules", [(f"rule_{n}", language.choose(t, one, zero)) for n, t in enumerate(tests, 1)])
             tests = [language.test(flag, "in", (1,)) for flag in flags]
@@ -67,8 +74,8 @@ class Program:
             model,
             known if beside is None else beside,
             probabilities=probabilities,
-            rule_columns=rule_columns,
-            prefix=prefix,
+            rule_columns=options.rule_columns,
+            prefix=options.prefix,
             fits=fits,
         )
         self.answers = dict(zip(names, [language.typed(prediction, model.classes), *shares, *flags], strict=True))
@@ -102,9 +109,8 @@ class Program:
         first = language.first(list(zip(tests, notes, strict=True)), f"otherwise: {default}")
         (rule,) = self._step("decision", [("rule", first)])
         columns = shares.T.tolist() if probabilities else []
-        return language.look_up(rule, [*labels, default]), [
-            language.typed(language.look_up(rule, c), c) for c in columns
-        ]
+        prediction = language.look_up(rule, [*labels, default])
+        return prediction, [language.typed(language.look_up(rule, column), column) for column in columns]
 
     def _vote_of_two(self, tests: list[str], probabilities: bool) -> tuple[str, list[str]]:
         """One score is enough: the second class's lead."""
@@ -112,9 +118,8 @@ class Program:
         first, second = model.classes
         signed = [p if rule.label == second else -p for rule, p in zip(model.rules, points.rules, strict=True)]
         votes = [(tests[n], signed[n], f"rule {n + 1}: {rule.label}") for n, rule in enumerate(model.rules)]
-        (score,) = self._step(
-            "scores", [("score", language.points(points.start[1] - points.start[0], votes, wide=points.wide))]
-        )
+        lead = language.points(points.start[1] - points.start[0], votes, wide=points.wide)
+        (score,) = self._step("scores", [("score", lead)])
         self.notes.append(f"The score is the log odds of {second} against {first}, {points.unit}.")
 
         if self._cutoff:
@@ -156,13 +161,6 @@ class Program:
             reaches = language.test(f"{shares[chosen]} * {_ROUNDING}", ">=", self._cutoff.level)
             prediction = language.choose(reaches, language.constant(model.classes[chosen]), prediction)
         return prediction, shares if probabilities else []
-
-
-def title(model: RuleModel) -> str:
-    subject = "" if model.target is None else f" for {model.target}"
-    return (
-        f"{_KINDS[model.kind]}{subject}: {plural(len(model.rules), 'rule')}, {plural(model.n_conditions, 'condition')}"
-    )
 
 
 class _Points(NamedTuple):

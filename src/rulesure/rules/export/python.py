@@ -1,12 +1,14 @@
 """A model as the source of a Python function that needs only the standard library."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from rulesure.rules.evaluation import ColumnType
-from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Word, indent
-from rulesure.rules.export.program import Program
-from rulesure.rules.export.source import BLANKS, PythonSyntax, bracket, module
+from rulesure.rules.export.language import Codes, Constant, Form, Word, indent
+from rulesure.rules.export.program import ExportOptions, Program
+from rulesure.rules.export.python_syntax import BLANKS, PythonSyntax, bracket, module
 from rulesure.rules.model import RuleModel
+from rulesure.rules.scoring import LEAST_EXPONENT
 from rulesure.table.column import Value
 
 _READERS = {
@@ -76,26 +78,10 @@ def _text(value, codes=()):
 }
 
 
-def to_python(
-    model: RuleModel,
-    *,
-    probabilities: bool = True,
-    rule_columns: bool = False,
-    cutoff: float | None = None,
-    target_class: Value | None = None,
-    prefix: str = "",
-) -> str:
+def to_python(model: RuleModel, **options: Any) -> str:
     """A module whose `predict(row)` takes a mapping from columns to values, and returns a dictionary of answers."""
     python = _Python()
-    program = Program(
-        model,
-        python,
-        probabilities=probabilities,
-        rule_columns=rule_columns,
-        cutoff=cutoff,
-        target_class=target_class,
-        prefix=prefix,
-    )
+    program = Program(model, python, ExportOptions(**options))
     steps = ["\n".join(f"{name} = {value}" for name, value in step.items()) for step in program.steps.values()]
     answers = bracket("return {", [f"{name!r}: {value}" for name, value in program.answers.items()], "}")
     body = "\n\n".join(indent(block, 4) for block in [*steps, answers])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from sqlglot import exp
 
@@ -9,10 +10,9 @@ from rulesure.errors import RulesureError
 from rulesure.rules.export.dialects import Database, find_database
 from rulesure.rules.export.language import indent
 from rulesure.rules.export.names import check_distinct
-from rulesure.rules.export.program import Program
+from rulesure.rules.export.program import ExportOptions, Program
 from rulesure.rules.export.sql_language import LINE_BREAK_IN_NAME, MAX_TERMS, Sql
 from rulesure.rules.model import RuleModel
-from rulesure.table.column import Value
 
 _PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
 _TABLE = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
@@ -25,11 +25,7 @@ def to_sql(
     dialect: str = "sqlite",
     keep: str | Sequence[str] | None = None,
     fold_case: bool = False,
-    probabilities: bool = True,
-    rule_columns: bool = False,
-    cutoff: float | None = None,
-    target_class: Value | None = None,
-    prefix: str = "",
+    **options: Any,
 ) -> str:
     """A SELECT of the table's columns, or those to `keep`, and then the `prediction` and probabilities.
 
@@ -40,19 +36,9 @@ def to_sql(
     keep = keep if keep is None else [keep] if isinstance(keep, str) else list(dict.fromkeys(map(str, keep)))
     if fold_case or database.name not in ("postgres", "snowflake"):
         check_distinct([column.name for column in model.used_columns], database.title)
-    program = Program(
-        model,
-        sql,
-        probabilities=probabilities,
-        rule_columns=rule_columns,
-        cutoff=cutoff,
-        target_class=target_class,
-        prefix=prefix,
-        beside=keep,
-        fits=database.fits,
-    )
+    program = Program(model, sql, ExportOptions(**options), beside=keep, fits=database.fits)
     query = _Query(program, sql, database, table, keep)
-    body = getattr(query, f"with_{database.layout}")()
+    body = _LAYOUTS[database.layout](query)
     return "\n".join([*map(sql.comment, program.notes), body, ""]).replace(LINE_BREAK_IN_NAME, "\n")
 
 
@@ -124,6 +110,14 @@ class _Query:
         named = [f"{value} AS {self._sql.refer(name)}" for name, value in self._steps[title].items()]
         select = "\n".join(filter(None, [_select([*named, *carried], source), self._fence]))
         return f"(\n{indent(select, 2)}\n)"
+
+
+_LAYOUTS = {
+    "except": _Query.with_except,
+    "lateral": _Query.with_lateral,
+    "laterals": _Query.with_laterals,
+    "json": _Query.with_json,
+}
 
 
 def _select(items: Sequence[str], source: str) -> str:

@@ -13,8 +13,9 @@ from rulesure._text import printable
 from rulesure.errors import RulesureError
 from rulesure.rules.evaluation import ColumnType
 from rulesure.rules.export.dialects import Database
-from rulesure.rules.export.language import LEAST_EXPONENT, Codes, Constant, Form, Language, Word, indent
-from rulesure.rules.quoting import is_plain_name
+from rulesure.rules.export.language import Codes, Constant, Form, Language, Word, indent
+from rulesure.rules.quoting import is_plain_name, sql_test
+from rulesure.rules.scoring import LEAST_EXPONENT
 from rulesure.table.column import Value
 
 LINE_BREAK_IN_NAME = "\0"  # stands in for one until the query has been indented
@@ -111,13 +112,7 @@ class Sql(Language):
         return self.constant(value)
 
     def test(self, subject: str, operator: str, value: Constant | tuple[Constant, ...] | None) -> str:
-        if value is None:
-            return f"{subject} {operator.upper()}"
-        if not isinstance(value, tuple):
-            return f"{subject} {operator} {self._threshold(value)}"
-        if len(value) == 1:
-            return f"{subject} {'=' if operator == 'in' else '<>'} {self._threshold(value[0])}"
-        return f"{subject} {operator.upper()} ({', '.join(map(self._threshold, value))})"
+        return sql_test(subject, operator, value, self._threshold)
 
     def join(self, word: Word, tests: Sequence[str], *, nested: bool) -> str:
         joined = _in_groups(tests, f" {word.upper()} ".join, "({})")

@@ -1,6 +1,5 @@
 """What the Python and Polars exports share: constants, comments and calls in Python's syntax."""
 
-import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -8,6 +7,7 @@ from rulesure._text import printable
 from rulesure.rules.export.language import Constant, Form, Language, indent
 from rulesure.table.column import MISSING_WORDS
 
+BLANKS = f"_BLANKS = {sorted(MISSING_WORDS)}  # missing, where text stands for a number, a date or a boolean"
 _WIDTH = 80
 
 
@@ -30,7 +30,7 @@ class PythonSyntax(Language):
         return [source.strip() for name, source in self.readers.items() if name in self._needed]
 
     def literal(self, value: Constant) -> str:
-        return repr(value).removeprefix("datetime.") if isinstance(value, datetime.date) else repr(value)
+        return repr(value).removeprefix("datetime.")
 
 
 def module(notes: Iterable[str], definitions: Sequence[str], *libraries: str) -> str:
@@ -60,6 +60,3 @@ def bracket(opening: str, items: Sequence[str], closing: str, notes: Sequence[st
     ends = [f"  {comment(note)}" if note else "" for note in notes or [""] * len(items)]
     lines = (indent(f"{item},{end}", 4) for item, end in zip(items, ends, strict=True))
     return "\n".join([opening, *lines, closing])
-
-
-BLANKS = f"_BLANKS = {sorted(MISSING_WORDS)}  # missing, where text stands for a number, a date or a boolean"
