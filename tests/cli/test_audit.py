@@ -1,5 +1,4 @@
 import json
-from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
@@ -45,13 +44,6 @@ def test_noise_is_called_noise_and_a_notice_is_given_once(command, tmp_path):
     assert out.startswith("No evidence of rules, so the search may be fitting noise")
     assert "one random row from each of the 100 values of patient" in out
     assert (out + err).count("left out column 'id'") == 1
-
-
-def test_a_closed_pipe_does_not_cost_the_page(command, monkeypatch, tmp_path):
-    monkeypatch.setattr("rulesure.report.audit.write", Mock(side_effect=BrokenPipeError))
-    monkeypatch.setattr("rulesure.cli.audit.write_page", page := Mock())
-    command("audit", THYROID, *QUICK, "--max-rows", 100, "--report", tmp_path / "audit.html")
-    assert page.call_args.args[1].n_splits == 10
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_any_name_and_label_stay_text(command, table, name):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (None, ["-t", "Risk"], "no column 'Risk'; did you mean 'risk'?"),
+        (None, ["-t", "riks"], "no column 'riks'; did you mean 'risk'?"),
         (None, [], "--target"),
         (None, ["-t", "amount"], "continuous"),
         (None, ["-t", "risk", "--exclude", "nothing"], "no column 'nothing'"),

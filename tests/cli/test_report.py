@@ -1,11 +1,14 @@
 import html
+import os
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
 import pytest
 import twins
 
-from rulesure import read_table
+from rulesure import load, read_table
 
 
 @pytest.fixture
@@ -30,6 +33,31 @@ def test_a_report_ends_with_what_makes_it_again(command, arguments, tmp_path, na
     text = html.unescape(page.read_text())
     assert " ".join(map(str, ["rulesure", name, *arguments[name], "--seed", 7])) in text
     assert f"3,163 rows, {read_table(twins.THYROID).width} columns" in text
+
+
+def into_a_closed_pipe(*arguments, streams):
+    """The exit code, where the reader of these streams has gone, as `head` does."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as pipe:
+        return subprocess.call([sys.executable, "-m", "rulesure", *map(str, arguments)], **dict.fromkeys(streams, pipe))
+
+
+@pytest.mark.parametrize("name", ["fit", "mine", "audit", "check", "select"])
+def test_a_closed_pipe_costs_neither_the_page_nor_the_model(arguments, tmp_path, name):
+    page, model = tmp_path / "page.html", tmp_path / "model.json"
+    saving = [] if name in ("audit", "select") else ["-o", model]
+    assert into_a_closed_pipe(name, *arguments[name], *saving, "--report", page, streams=["stdout"]) == 1
+    assert page.read_text().endswith("</html>")
+    assert not saving or load(model).rules
+
+
+@pytest.mark.parametrize(("streams", "code"), [(["stderr"], 0), (["stdout", "stderr"], 1)])
+def test_a_notice_that_nobody_reads_does_not_stop_the_work(tmp_path, streams, code):
+    table, model = tmp_path / "table.csv", tmp_path / "model.json"
+    read_table(twins.THYROID).with_row_index("id").write_csv(table)
+    assert into_a_closed_pipe("fit", table, "--target", "diagnosis", "-o", model, streams=streams) == code
+    assert "left out column 'id'" in " ".join(load(model).notices)
 
 
 def test_a_report_replaces_neither_an_input_nor_the_model(command, arguments, tmp_path):

@@ -4,7 +4,7 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
-from rulesure.cli.reporting import write_page
+from rulesure.cli.reporting import page_afterwards
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -89,8 +89,5 @@ def audit(
             n_jobs=jobs,
             scheduler=scheduler,
         )
-    try:
+    with page_afterwards(context, result, (rows.n_rows, len(file.names))):
         write_audit(result, as_json=as_json)
-    finally:  # `| head` must not cost the page
-        if report is not None:
-            write_page(context, result, table, (rows.n_rows, len(file.names)))

@@ -5,7 +5,7 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
-from rulesure.cli.reporting import write_page
+from rulesure.cli.reporting import page_afterwards
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -64,9 +64,7 @@ def check(
             new.precision_low < was.precision_low for new, was in zip(certificate.rules, old.rules, strict=True)
         ):
             tell(f"notice: {output} has lower limits than {model}, so later checks of it will notice less decay")
-    write_check(renewed, old, decay, as_json=as_json, next_rows=next_rows)
-    if report is not None:
-        write_page(
-            context, renewed, table, (checked.n_rows, len(file.names)), stored=old, decay=decay, next_rows=next_rows
-        )
+    shape = checked.n_rows, len(file.names)
+    with page_afterwards(context, renewed, shape, stored=old, decay=decay, next_rows=next_rows):
+        write_check(renewed, old, decay, as_json=as_json, next_rows=next_rows)
     raise typer.Exit(DECAYED if decay else 0)

@@ -5,7 +5,7 @@ import typer
 import rulesure
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
-from rulesure.cli.reporting import write_page
+from rulesure.cli.reporting import page_afterwards
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -77,6 +77,5 @@ def fit(
         ).model_
     if output is not None:
         model.save(output)
-    write_model(model, as_json=as_json, notices=False)
-    if report is not None:
-        write_page(context, certified, table, (certified.n_rows_, len(file.names)))
+    with page_afterwards(context, certified, (certified.n_rows_, len(file.names))):
+        write_model(model, as_json=as_json, notices=False)

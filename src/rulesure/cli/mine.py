@@ -4,7 +4,7 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
-from rulesure.cli.reporting import write_page
+from rulesure.cli.reporting import page_afterwards
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -69,6 +69,5 @@ def mine(
         ).model_
     if output is not None:
         model.save(output)
-    write_model(model, as_json=as_json, notices=False, next_rows=next_rows)
-    if report is not None:
-        write_page(context, miner, table, (miner.n_rows_, len(file.names)), next_rows=next_rows)
+    with page_afterwards(context, miner, (miner.n_rows_, len(file.names)), next_rows=next_rows):
+        write_model(model, as_json=as_json, notices=False, next_rows=next_rows)

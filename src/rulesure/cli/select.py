@@ -7,7 +7,7 @@ import typer
 
 from rulesure.cli.options import Jobs, Json, Report, Seed
 from rulesure.cli.reading import with_reading
-from rulesure.cli.reporting import write_page
+from rulesure.cli.reporting import page_afterwards
 from rulesure.errors import RulesureError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @with_reading
 def select(
     context: typer.Context,
-    table_path: Annotated[
+    table: Annotated[
         Path, typer.Argument(metavar="PREDICTIONS", help="A table with one column of predictions for each model.")
     ],
     target: Annotated[str | None, typer.Option(metavar="COL", help="The column of true answers.")] = None,
@@ -58,34 +58,29 @@ def select(
     import polars as pl
 
     from rulesure.cli.inputs import open_table
-    from rulesure.report import selection, terminal
+    from rulesure.report.selection import write_selection
     from rulesure.table import as_column
     from rulesure.table.identifiers import is_identifier
     from rulesure.validation import selection_cv
 
-    file = open_table(table_path, reading, report)
+    file = open_table(table, reading, report)
     target, group = target and file.name(target), group and file.name(group)
     others = {target, group, *map(file.name, exclude or ())}
-    table = file.read(allow_text=[name for name in others if name and name != target])
-    for column in table:
+    frame = file.read(allow_text=[name for name in others if name and name != target])
+    for column in frame:
         if column.name not in others and tolerance is None and is_identifier(as_column(column.name, column)):
             raise RulesureError(f"column {column.name!r} looks like an identifier, not a model; pass it to --exclude")
     result = selection_cv(
-        pl.DataFrame([column for column in table if column.name not in others]),
-        None if target is None else table[target],
+        pl.DataFrame([column for column in frame if column.name not in others]),
+        None if target is None else frame[target],
         train_size=int(train_size) if train_size >= 1 and train_size.is_integer() else train_size,
         n_splits=splits,
         ties=ties,
         tolerance=tolerance,
         cutoff=cutoff,
-        groups=None if group is None else table[group],
+        groups=None if group is None else frame[group],
         random_state=seed,
         n_jobs=jobs,
     )
-    summary = result.summary(eps)
-    if as_json:
-        terminal.write_json(summary)
-    else:
-        terminal.write(*selection.describe(summary, top=top))
-    if report is not None:
-        write_page(context, result, table_path, table.shape, eps=eps, top=top)
+    with page_afterwards(context, result, frame.shape, eps=eps, top=top):
+        write_selection(result.summary(eps), as_json=as_json, top=top)

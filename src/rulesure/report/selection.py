@@ -1,9 +1,10 @@
-"""The summary of a model selection as lines of text."""
+"""A model selection on the terminal, as text or JSON."""
 
 import math
 from typing import Any
 
 from rulesure._text import tabulate
+from rulesure.report.terminal import write, write_json
 
 BOUNDS = {
     "connectivity_bound": "splitting-connectivity bound",
@@ -13,12 +14,15 @@ BOUNDS = {
 }
 
 
-def describe(summary: dict[str, Any], *, top: int) -> list[str]:
-    """`summary` is that of `rulesure.validation.Selection`; `top` is how many candidates to list."""
+def write_selection(summary: dict[str, Any], *, as_json: bool, top: int) -> None:
+    """`summary` is that of `rulesure.validation.Selection`; `top` is how many candidates the text lists."""
+    if as_json:
+        write_json(summary)
+        return
     sizes = (
         "of whole groups" if summary["grouped"] else f"that pick on {summary['train_rows']:,} rows and test on the rest"
     )
-    return [
+    write(
         f"Models: {len(summary['candidates']):,} ({summary['shatter_coefficient']:,} distinct). "
         f"Rows: {summary['n_rows']:,}. Measured over {splits_of(summary)} {sizes}.",
         "",
@@ -28,7 +32,7 @@ def describe(summary: dict[str, Any], *, top: int) -> list[str]:
         "",
         *_overfitting(summary),
         *([] if summary["exact"] else ["", "± and the range cover the choice of splits, not the drawing of the rows."]),
-    ]
+    )
 
 
 def splits_of(summary: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Writing to a terminal."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -32,8 +33,11 @@ def write_data(text: str) -> None:
 
 
 def tell(message: object) -> None:
-    """Write a notice or an error to standard error."""
-    print(printable(message), file=sys.stderr, flush=True)
+    """Write a notice or an error to standard error. If its reader has gone, as in `2>&1 | head`, the work goes on."""
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # or the flush at exit would fail too
 
 
 def write_json(result: Any) -> None:
