@@ -210,6 +210,18 @@ def test_an_audit_shows_its_estimates_and_names(made, report, names):
     assert {*map(printable, names)} <= {*page.all("bdi")}
 
 
+@pytest.mark.parametrize(
+    ("n_rows", "rivals", "opening", "tone"),
+    [(300, 0, "The table holds", "good"), (300, 1, "Weak", "plain"), (300, 9, "No", "bad"), (8, 9, "Too few", "plain")],
+)
+def test_only_an_audit_without_evidence_is_shown_as_bad(monkeypatch, n_rows, rivals, opening, tone):
+    monkeypatch.setattr("rulesure.trust.audit.auditor.p_value", lambda _, shuffles: (1 + rivals) / (1 + len(shuffles)))
+    X = np.random.default_rng(0).random((n_rows, 2))
+    audit = rs.audit(X, np.arange(n_rows) % 2, n_splits=1, n_shuffles=39)
+    assert audit.verdict.startswith(opening)
+    assert f"rs-verdict rs-{tone}" in notebook_view(audit)
+
+
 def test_it_ends_with_the_run(made, tmp_path):
     options = {
         "exclude": {"b", "a"},

@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from rulesure._text import magnitude, percent, plural, points
-from rulesure.report.opening import Tile, Verdict
+from rulesure.report.opening import Tile, Tone, Verdict
 from rulesure.report.rule_rows import axis_end
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ def describe(audit: "Audit") -> dict[str, Any]:
     detail = f"The search was run on {splits} into {sizes}"
     if audit.test is not None:
         detail += f", and again on {plural(len(audit.test.shuffles), 'shuffle')} of the labels"
-    tone: Any = {True: "good", False: "bad", None: "plain"}[audit.holds_rules]
     shuffled = [None] * len(audit.real.classes) if audit.shuffled is None else audit.shuffled.classes
     every = [figures for figures in (*audit.real.classes, *shuffled) if figures is not None and figures.n_rules]
     facts = {} if audit.target is None else {"Target": audit.target}
@@ -29,7 +28,7 @@ def describe(audit: "Audit") -> dict[str, Any]:
     return {
         "template": "audit.html",
         "subject": "Audit of a rule search" + ("" if audit.target is None else f" for {audit.target}"),
-        "verdict": Verdict(tone, audit.verdict, [f"{detail}."]),
+        "verdict": Verdict(_tone(audit), audit.verdict, [f"{detail}."]),
         "tiles": _tiles(audit),
         "notes": audit.notices,
         "audit": audit,
@@ -39,6 +38,13 @@ def describe(audit: "Audit") -> dict[str, Any]:
         "diagnostics": True,
         "facts": facts | {"Splits": splits, "Rows in each": f"{audit.train_rows:,} + {audit.test_rows:,}"},
     }
+
+
+def _tone(audit: "Audit") -> Tone:
+    """Weak evidence, too few rows and no shuffles all leave the question open."""
+    if audit.holds_rules:
+        return "good"
+    return "bad" if audit.verdict.startswith("No evidence") else "plain"
 
 
 def _tiles(audit: "Audit") -> list[Tile]:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+Tone = Literal["good", "plain", "caution", "bad"]
+
 
 class Verdict(NamedTuple):
-    tone: Literal["good", "plain", "caution", "bad"]
+    tone: Tone
     sentence: str
     details: Sequence[str] = ()
 
