@@ -97,7 +97,8 @@ def test_shared_fits_give_the_curves_of_separate_fits(grouped, weighted):
     errors = np.std(residuals, axis=1, ddof=1) * math.sqrt(units.max() + 1) / weights.sum()
     np.testing.assert_allclose(found.curves_["cv"], means)
     np.testing.assert_allclose(found.curves_["cv_standard_error"], errors, atol=1e-12)
-    assert (found.best_value_, found.best_index_, found.best_estimator_.size) == (2, 2, 2)  # 3 ties with it
+    best = 2 * means[::2].argmin()  # each odd size ties with the one before it
+    assert found.best_value_ == found.best_index_ == found.best_estimator_.size == best > 0
 
 
 def test_shuffled_labels_usually_give_the_simplest_value():
@@ -153,8 +154,11 @@ def test_rows_of_weight_zero_are_as_if_absent():
 
 
 def test_enough_rows_skips_folds():
-    assert search(*table(), enough_rows=80).best_value_ == 2
+    X, y = table()
+    found = search(X, y, enough_rows=80)
     assert len(FITS) == 2 + 1
+    first_two = list(draw_folds(np.arange(len(y)), 5, (y == "yes").astype(int), None, 0))[:2]
+    np.testing.assert_allclose(found.curves_["cv"], search(X, y, cv=first_two).curves_["cv"])
 
 
 def test_repeating_folds_does_not_shrink_the_standard_error():
