@@ -116,6 +116,15 @@ def test_an_edit_to_a_list_voids_only_the_counts_that_it_may_change():
     assert counts_of(swapped) == counts_of(swapped.recounted(X, Y))
 
 
+@pytest.mark.parametrize("kind", ["list", "tree"])
+def test_made_into_a_vote_it_keeps_only_counts_of_the_rows_that_a_rule_fires_on(kind):
+    model = model_of(kind)
+    vote = model.with_rules(model.to_text().replace("ELSE", "TRUE"))
+    assert vote.kind == "vote"
+    expected = vote.cover(X).sum(axis=0).tolist() if kind == "tree" else [None] * 3
+    assert vote.to_frame()["training_rows"].to_list() == expected
+
+
 def test_an_edited_tree_is_a_tree_only_while_its_leaves_fit_together():
     model = model_of("tree")
     with pytest.warns(rs.Notice, match="2 answers"):

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from rulesure.errors import RulesureError
 from rulesure.rules.counts import with_valid_counts
 from rulesure.rules.evaluation import ColumnType
@@ -85,15 +87,16 @@ def edit(model: RuleModel, text: str, target_class: Value | None = None) -> Rule
                 otherwise = label
             else:
                 conditions = parse_where(clause, kinds)
-                rules.append(
-                    Rule(conditions, label, 1.0 if weight is None else weight, known.get((conditions, label), ()))
-                )
+                old_counts = known.get((conditions, label), ())
+                rules.append(Rule(conditions, label, 1.0 if weight is None else weight, old_counts))
         except RulesureError as error:
             raise RulesureError(f"line {number} of the rules: {error}") from error
 
     if is_vote and otherwise is not None:
         raise RulesureError("rules with weights make a vote, which starts with TRUE -> class +weight and has no ELSE")
     if is_vote:
+        if model.kind == "list":  # its counts are of the rows that a rule decides, not of all that it fires on
+            rules = [replace(rule, counts=()) for rule in rules]
         return model.replace(
             kind="vote", rules=tuple(rules), bias=tuple(bias.values()), otherwise=None, otherwise_counts=None
         )
