@@ -1,5 +1,7 @@
 """Checks of arguments at the boundary. Each returns the value in its plain type, or raises an error that names it."""
 
+from collections.abc import Collection
+from enum import IntEnum
 from numbers import Real
 from typing import Any
 
@@ -27,6 +29,12 @@ def positive(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise RulesureError(f"{name} must be a number above 0, not {value!r}")
     return float(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise RulesureError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
 
 
 def least_coverage(value: Any, n_rows: float) -> float:
@@ -58,6 +66,22 @@ def check_seed(random_state: Any) -> int:
     return whole_number("random_state", random_state, least=0)
 
 
-def generator(seed: int, stream: int = 0) -> np.random.Generator:
+class Stream(IntEnum):
+    """What random numbers are drawn for. Each use has its own, and a new number changes every seeded result."""
+
+    FILE_KEYS = 0
+    PROPOSALS = 1
+    RANKING = 2
+    FILE_UNITS = 3
+    BINS = 4
+    LEAKS = 5
+    FOLDS = 6
+    AUDIT = 7
+    SEARCH = 8
+    HOLDOUT = 9
+    FIRST_SHUFFLE = 100  # and all above
+
+
+def generator(seed: int, stream: int) -> np.random.Generator:
     """Random numbers of our own. Those of `default_rng(seed)` may be the very ones that made or shuffled the table."""
     return np.random.default_rng([seed, stream, 0x72756C65])

@@ -5,14 +5,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, precision_score, recall_score, roc_auc_score
 
 import rulesure as rs
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.theory import binomial_high, binomial_low
 
 
 def test_the_model_is_the_one_that_was_measured(loans, tmp_path):
     X, y = loans()
     sure = rs.CertifiedClassifier().fit(X, y)
-    held = generator(0).permutation(len(y)) < 900
+    held = generator(0, Stream.HOLDOUT).permutation(len(y)) < 900
     sure.model_.save(tmp_path / "model.json")
     model = rs.load(tmp_path / "model.json")
     assert model == sure.model_

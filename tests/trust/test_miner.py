@@ -4,7 +4,10 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rulesure as rs
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
+from rulesure._threads import Threads
+from rulesure.learners.sets import as_set
+from rulesure.learners.training import as_training_examples, prepare
 from rulesure.theory import binomial_low
 from rulesure.trust import proposals
 
@@ -93,7 +96,7 @@ def test_held_out_rows_shape_no_rule(loans, monkeypatch):
         rs.RuleMiner, "_test", lambda self, ladders, *rest: tried.append(ladders) or original(self, ladders, *rest)
     )
     X, y = loans()
-    held = generator(0).permutation(len(y)) < 900
+    held = generator(0, Stream.HOLDOUT).permutation(len(y)) < 900
     other_X, other_y = loans(seed=5, broken=True)
     mixed = np.where(held, np.arange(len(y)) + len(y), np.arange(len(y)))
     for table, labels in (X, y), (pl.concat([X, other_X])[mixed], pl.concat([y, other_y])[mixed]):
@@ -190,3 +193,13 @@ def test_where_classes_compete_the_more_precise_rule_answers():
     model = rs.RuleMiner(max_rule_length=2, max_rules=1).fit(X, y).model_
     assert model.rules[-1].label == "a"
     assert (model.predict(X[inner]) == "z").mean() > 0.95
+
+
+@pytest.mark.parametrize("commoner", ["a", "b"])
+def test_a_tied_default_is_the_class_with_the_higher_probability(commoner):
+    X, y = np.arange(9.0)[:, None], np.array(["a", "b", *[commoner] * 7])
+    training = prepare(as_training_examples(X, y), None, Threads(1), 0)
+    rule = rs.Rule((rs.Condition("x0", ">", 1),), commoner)
+    model = as_set([rule], {"a", "b"}, training.examples, training.model_fields())
+    assert model.otherwise_counts == (1, 1)
+    assert model.otherwise == model.classes[model.predict_proba(X)[0].argmax()] == commoner

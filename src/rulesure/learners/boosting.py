@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rulesure._arguments import Stream, generator
 from rulesure.learners.patterns import sample, spread
 from rulesure.learners.ridge import LOOSENING, adapted_ridge, held_back, loosen_heavy
 from rulesure.learners.sized import Limits, spaced
@@ -33,7 +34,7 @@ class Booster:
     def __init__(self, bins: Bins, rows: Rows, n_classes: int, limits: Limits, width: int, ridge: float) -> None:
         self._bins, self._all_rows, self._limits, self._ridge = bins, rows, limits, ridge
         if len(rows.labels) > SAMPLING_ROWS:
-            self._random = np.random.default_rng(limits.seed)
+            self._random = generator(limits.seed, Stream.SEARCH)
         if len(rows.labels) > GROWING_ROWS:
             rows = thin(rows, GROWING_ROWS, self._random)
         self.vote = Vote(rows, n_classes, min(limits.max_terms, limits.max_rules), ridge)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulesure._arguments import Stream, generator
 from rulesure.learners.listing import Listing, last_best
 from rulesure.learners.parts import LEAST_SIGNAL, SAMPLE_ROWS
 from rulesure.learners.sized import Limits, spaced
@@ -38,7 +39,7 @@ class Inserter:
         self._search = BeamSearch(bins, Shape(limits.max_length, limits.max_values, width), limits.threads)
         self._sample_size = max(SAMPLE_ROWS, ROWS_A_TERM * limits.max_terms)
         if len(rows.labels) > max(SAMPLING_ROWS, self._sample_size):
-            self._random: np.random.Generator | None = np.random.default_rng(limits.seed)
+            self._random: np.random.Generator | None = generator(limits.seed, Stream.SEARCH)
         else:
             self._random, self._sums = None, np.empty((len(rows.labels), 2))
         totals = self._list.counts[0]

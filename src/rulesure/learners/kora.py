@@ -16,7 +16,7 @@ from rulesure.learners.training import Training
 from rulesure.rules import RuleModel
 from rulesure.search.exact.enumeration import Enumeration
 from rulesure.search.exact.leaders import Winner
-from rulesure.search.terms import ALL_ROWS, cover
+from rulesure.search.terms import fires
 from rulesure.table.labels import Labels
 
 _WEIGHT_RIDGE = 1.0
@@ -121,11 +121,10 @@ class KoraClassifier(RuleClassifier):
 def _votes(training: Training, winners: list[list[Winner]]) -> np.ndarray:
     """Classes x rows."""
     codes = training.binned.bins.codes
-    votes, mask = np.zeros((len(winners), codes.shape[1]), np.uint16), np.empty(codes.shape[1], np.uint8)
+    votes = np.zeros((len(winners), codes.shape[1]), np.uint16)
     for own_votes, own in zip(votes, winners, strict=True):
         for winner in own:
-            cover(codes, np.array(winner.terms, np.int32), -1, ALL_ROWS, mask)
-            own_votes += mask
+            own_votes += fires(codes, np.array(winner.terms, np.int32))
     return votes
 
 

@@ -5,8 +5,9 @@ from typing import Any
 from rulesure.learners.cases import Case, CaseStages
 from rulesure.learners.insertion import Inserter
 from rulesure.learners.parts import term_price
-from rulesure.learners.sized import Follow, Limits, SizedClassifier, checked_width
+from rulesure.learners.sized import Follow, Limits, SizedClassifier
 from rulesure.learners.training import Training
+from rulesure.search.beam import checked_width
 from rulesure.search.conditions import to_conditions
 from rulesure.search.sampling import Rows
 

@@ -22,15 +22,12 @@ _MAX_STEPS = 50
 
 @kernel
 def refit(patterns: Patterns, block: np.ndarray, label: int, ridge: float, tolerance: float) -> float:
-    """Take Newton steps until one moves no score by more than `tolerance`. Returns the largest move of the first.
-
-    With an infinite tolerance, only the patterns' odds are brought up to date with the block.
-    """
+    """Take Newton steps until one moves no score by more than `tolerance`. Returns the largest move of the first."""
     size, first = len(block), -1.0
     hessian, vector, scores = np.empty((size, size)), np.empty(size), np.empty(patterns.size[0])
     tile = np.empty((size + 1, _TILE), np.float32)
     _add_odds(patterns, block, -1.0, vector, scores)
-    for _ in range(_MAX_STEPS if tolerance < np.inf else 0):
+    for _ in range(_MAX_STEPS):
         for position in range(size):
             vector[position] = block[position].value
         _score(patterns.fired, block, vector, scores)
@@ -48,12 +45,25 @@ def refit(patterns: Patterns, block: np.ndarray, label: int, ridge: float, toler
         first = largest if first < 0 else first
         if largest <= tolerance:
             break
-    for pattern in range(len(scores) if first >= 0 else 0):
+    for pattern in range(len(scores)):
         patterns.slopes[pattern, 0] -= patterns.slopes[pattern, 1] * scores[pattern]  # the last step, to first order
-    for position in range(size):
-        block[position].fitted = block[position].value
-    _add_odds(patterns, block, 1.0, vector, scores)
+    _settle(patterns, block, vector, scores)
     return first
+
+
+@kernel
+def update_odds(patterns: Patterns, block: np.ndarray) -> None:
+    """Bring the patterns' odds up to date with the block's values."""
+    weights, scores = np.empty(len(block)), np.empty(patterns.size[0])
+    _add_odds(patterns, block, -1.0, weights, scores)
+    _settle(patterns, block, weights, scores)
+
+
+@step
+def _settle(patterns: Patterns, block: np.ndarray, weights: np.ndarray, scores: np.ndarray) -> None:
+    for position in range(len(block)):
+        block[position].fitted = block[position].value
+    _add_odds(patterns, block, 1.0, weights, scores)
 
 
 @step

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from rulesure._arguments import Stream, generator
 from rulesure.learners.training import Training
 from rulesure.search.sampling import SAMPLING_ROWS, thin_out
-from rulesure.search.terms import ALL_ROWS, COLUMN, Bins, cover, gather
+from rulesure.search.terms import COLUMN, Bins, fires, gather
 
 SAMPLE_ROWS = 2**14  # a search sees about this many rows of a long table's part
 LEAST_SIGNAL = 1 - 1e-9  # rows' worth of error that a rule or a split must explain, which one odd row never does
@@ -51,7 +52,7 @@ class Divider:
         labels, by_class = training.examples.labels.codes, training.class_weights
         counts = training.counts if by_class is None else training.counts * by_class
         self.whole = Part(np.arange(len(labels), dtype=np.uint32), labels, training.weights, counts)
-        self._random = np.random.default_rng(seed) if len(labels) > SAMPLING_ROWS else None
+        self._random = generator(seed, Stream.SEARCH) if len(labels) > SAMPLING_ROWS else None
 
     def view(self, part: Part, columns: list[int] | None = None) -> View:
         """With `columns`, its bins have those alone."""
@@ -84,12 +85,6 @@ class Divider:
 
     def _pick(self, columns: list[int], rows: np.ndarray) -> np.ndarray:
         return np.concatenate([gather(self.bins.codes[j : j + 1], rows) for j in columns])
-
-
-def fires(codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    mask = np.empty(codes.shape[1], np.uint8)
-    cover(codes, terms, -1, ALL_ROWS, mask)
-    return mask.view(bool)
 
 
 def count_sides(mask: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:

@@ -1,17 +1,16 @@
 """What `top_rules` and `KoraClassifier` share: from a user's options to a search, and from its winners to rules."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import least_coverage, share, whole_number
+from rulesure._arguments import least_coverage, one_of, share, whole_number
 from rulesure._text import plural
 from rulesure._threads import Threads
 from rulesure.errors import RulesureError
 from rulesure.learners.training import Training, as_counts, prepare
 from rulesure.rules import Rule
-from rulesure.search.binning import MAX_BINS, QUANTILE_ROWS
+from rulesure.search.binning import MAX_BINS, QUANTILE_ROWS, even_shares
 from rulesure.search.conditions import to_conditions
 from rulesure.search.exact.leaders import Winner
 from rulesure.search.exact.merit import CRITERIA, Request
@@ -34,18 +33,15 @@ def prepare_evenly(examples: Examples, max_bins: int, threads: Threads) -> Train
         columns = [table.column(j) for j in range(table.shape[1])]
         columns += [] if weights is None else [Column("weight", "number", weights)]
         examples = examples[row_hashes(columns, examples.labels).argsort()]
-    # The small term keeps a weight that lands on a boundary from changing sides with rounding.
-    return prepare(examples, None, threads, 0, shares=np.arange(1, n_bins + 1) / n_bins + 1e-9)
+    return prepare(examples, None, threads, 0, shares=even_shares(n_bins))
 
 
 def request_of(
     training: Training, label: int, k: int, max_length: Any, criterion: Any, min_coverage: Any, max_error: float | None
 ) -> Request:
     """The checked options of one search."""
-    max_length, total = (
-        whole_number("max_rule_length", max_length, least=1, most=MAX_RULE_LENGTH),
-        training.counts.sum(),
-    )
+    max_length = whole_number("max_rule_length", max_length, least=1, most=MAX_RULE_LENGTH)
+    total = training.counts.sum()
     one_of("criterion", criterion, CRITERIA)
     if criterion == "fisher" and (total > MAX_FISHER_WEIGHT or (training.weights % 1).any()):
         raise RulesureError(
@@ -77,9 +73,3 @@ def stopped(time_limit: float | None, searched: int) -> str:
         f"the search was stopped by its time limit of {time_limit:g} s, so better rules of more than "
         f"{plural(searched, 'column')} may exist; raise time_limit, or lower max_rule_length or max_bins"
     )
-
-
-def one_of(name: str, value: Any, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise RulesureError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-    return value

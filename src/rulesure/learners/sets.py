@@ -7,6 +7,7 @@ import numpy as np
 
 from rulesure.learners.training import as_counts
 from rulesure.rules import Rule, RuleModel
+from rulesure.rules.scoring import smoothed_shares
 from rulesure.rules.syntax import likeliest_other
 from rulesure.table import Value
 from rulesure.table.examples import Examples
@@ -16,8 +17,8 @@ def as_set(rules: Iterable[Rule], sought: set[Value], examples: Examples, fields
     """`fields` are `Training.model_fields`, and `examples` the training rows."""
     model = RuleModel(kind="set", rules=tuple(rules), otherwise=fields["classes"][0], **fields)
     counts = class_counts(examples, ~model.scorer(examples.table).any_fires())
-    otherwise = likeliest_other(model.classes, counts if any(counts) else model.counts, sought)
-    return model.replace(otherwise=otherwise, otherwise_counts=counts)
+    (shares,) = smoothed_shares(np.array([counts]), model.counts, None)
+    return model.replace(otherwise=likeliest_other(model.classes, tuple(shares), sought), otherwise_counts=counts)
 
 
 def class_counts(examples: Examples, mask: np.ndarray) -> tuple[int | float, ...]:

@@ -19,7 +19,6 @@ from rulesure.table.labels import Labels
 MAX_CONDITIONS = 10_000
 MAX_RULE_LENGTH = 20
 MAX_LISTED_VALUES = 100
-MAX_BEAM_WIDTH = 1000
 
 _ALL_STAGES = 30  # above this many conditions, stages are kept a sixth apart
 
@@ -162,7 +161,3 @@ def spaced(sizes: list[int]) -> list[int]:
         if size == sizes[-1] or size > kept[-1] + (size // 6 if size > _ALL_STAGES else 0):
             kept.append(size)
     return kept
-
-
-def checked_width(beam_width: Any) -> int:
-    return whole_number("beam_width", beam_width, least=1, most=MAX_BEAM_WIDTH)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rulesure._arguments import whole_number
+from rulesure._arguments import one_of, whole_number
 from rulesure._clock import deadline_of
 from rulesure._progress import progress_bar
 from rulesure._threads import Threads
@@ -12,13 +12,12 @@ from rulesure.learners import requests
 from rulesure.learners.ranking import ScoredRule, TopRules
 from rulesure.learners.training import Training, as_training_examples
 from rulesure.rules import Condition
+from rulesure.search.beam import checked_width
 from rulesure.search.conditions import to_conditions
 from rulesure.search.exact.catalogue import catalogue
 from rulesure.search.exact.enumeration import Enumeration
 from rulesure.search.exact.finalists import best_of_beam
 from rulesure.table.labels import find_class
-
-MAX_BEAM_WIDTH = 1000
 
 
 def top_rules(
@@ -77,10 +76,10 @@ def top_rules(
         Threads; None is one a core. The result does not depend on it.
     """
     deadline, threads = deadline_of(time_limit), Threads(n_jobs)
-    if requests.one_of("search", search, ("exact", "beam", "kora")) != "kora" and max_error is not None:
+    if one_of("search", search, ("exact", "beam", "kora")) != "kora" and max_error is not None:
         raise RulesureError(f"max_error applies to search='kora' only, not to {search!r}")
     k, max_values = whole_number("k", k, least=1, most=requests.MAX_RULES), requests.listed(max_listed_values)
-    width = whole_number("beam_width", beam_width, least=1, most=MAX_BEAM_WIDTH)
+    width = checked_width(beam_width)
     examples = as_training_examples(X, y, sample_weight, exclude=exclude, n_jobs=n_jobs)
     training = requests.prepare_evenly(examples, max_bins, threads)
     label = _label(training, target_class)

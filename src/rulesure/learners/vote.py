@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure.learners.logistic import WEIGHT, refit
+from rulesure.learners.logistic import WEIGHT, refit, update_odds
 from rulesure.learners.patterns import assign_slot, by_class
 from rulesure.search.sampling import Rows
 from rulesure.search.terms import ALL_ROWS, cover
@@ -116,7 +116,8 @@ class Vote:
         return self._blocks[label][: len(self.members[label]) + 1]
 
     def _update_odds(self, label: int) -> None:
-        refit(self.patterns, self._block(label), label, 0.0, math.inf)
+        if self.n_classes > 2:
+            update_odds(self.patterns, self._block(label))
 
     def _drop(self, label: int, position: int) -> None:
         block = self._block(label)

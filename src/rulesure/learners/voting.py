@@ -4,11 +4,10 @@ from typing import Any
 
 from rulesure._arguments import positive
 from rulesure.learners.boosting import Booster
-from rulesure.learners.sized import MAX_LISTED_VALUES as MAX_LISTED_VALUES
-from rulesure.learners.sized import MAX_RULE_LENGTH as MAX_RULE_LENGTH
-from rulesure.learners.sized import Follow, Limits, SizedClassifier, checked_width
+from rulesure.learners.sized import Follow, Limits, SizedClassifier
 from rulesure.learners.stages import VoteStages
 from rulesure.learners.training import Training
+from rulesure.search.beam import checked_width
 from rulesure.search.sampling import Rows
 
 

@@ -1,10 +1,11 @@
 """Beam search: keep the best few conjunctions, extend each by one term, and repeat."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulesure._arguments import whole_number
 from rulesure._threads import Threads
 from rulesure.search.criteria import Goal
 from rulesure.search.histogram import find_exceptions, no_exceptions
@@ -12,6 +13,8 @@ from rulesure.search.levels import NODE, Beam, expand, rate_lengths, retune, sel
 from rulesure.search.sampling import SAMPLING_ROWS
 from rulesure.search.scan import OFFER
 from rulesure.search.terms import ALL_ROWS, COLUMN, LISTED, Bins
+
+MAX_WIDTH = 1000
 
 _THREADED_CELLS = 250_000  # a smaller histogram is done before a second thread is awake
 _SPARSE_ROWS = range(1000, SAMPLING_ROWS + 1)  # fewer do not repay listing a column's exceptions, and more get sampled
@@ -27,6 +30,10 @@ class Shape:
     width: int  # rules extended at each level
     keep: int = 0  # rules remembered at each level, if more than `width`
     thrifty: bool = False  # whether a longer rule must beat spending its further terms on other rules
+
+
+def checked_width(beam_width: Any) -> int:
+    return whole_number("beam_width", beam_width, least=1, most=MAX_WIDTH)
 
 
 class Found(NamedTuple):

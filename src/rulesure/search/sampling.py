@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.search.terms import gather
 
 SAMPLING_ROWS = 2**15  # up to this many, bins and searches see every row, and the rows' order does not matter
@@ -18,7 +18,7 @@ class Rows(NamedTuple):
 
 def spaced_rows(n_rows: int, size: int, seed: int) -> np.ndarray:
     """One random row from each of `size` equal stretches. A fixed step could keep time with a pattern in the rows."""
-    return ((np.arange(size) + generator(seed, 4).random(size)) * (n_rows / size)).astype(np.intp)
+    return ((np.arange(size) + generator(seed, Stream.BINS).random(size)) * (n_rows / size)).astype(np.intp)
 
 
 def thin(rows: Rows, size: int, random: np.random.Generator) -> Rows:

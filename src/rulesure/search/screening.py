@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure._compiled import kernel, step
 from rulesure.search.binning import Binned
 from rulesure.search.sampling import Rows, thin
@@ -37,7 +37,7 @@ def find_leaks(binned: Binned, labels: np.ndarray, n_classes: int) -> list[str]:
         return []
     codes = binned.bins.codes
     if len(labels) > _SCREENED_ROWS:
-        codes, labels, _ = thin(Rows(codes, labels, np.empty(0)), _SCREENED_ROWS, generator(0, 5))
+        codes, labels, _ = thin(Rows(codes, labels, np.empty(0)), _SCREENED_ROWS, generator(0, Stream.LEAKS))
     counts = np.bincount(labels, minlength=n_classes)
     prior = counts / counts.sum()
     allowed = _LEAK_ENTROPY * -(counts @ np.log(prior + 1e-300))

@@ -57,6 +57,13 @@ def cover(codes: np.ndarray, rule: np.ndarray, skip: int, within: np.ndarray, ma
             narrow(codes, rule[position], position >= 0, mask)
 
 
+def fires(codes: np.ndarray, rule: np.ndarray) -> np.ndarray:
+    """Where a rule fires, as a new array of booleans."""
+    mask = np.empty(codes.shape[1], np.uint8)
+    cover(codes, rule, -1, ALL_ROWS, mask)
+    return mask.view(bool)
+
+
 @kernel
 def gather(codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`codes[:, rows]`, three times as fast."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import check_seed, generator, share
+from rulesure._arguments import Stream, check_seed, generator, share
 from rulesure._text import plural
 from rulesure.errors import RulesureError
 from rulesure.rules import Certificate, RuleModel
@@ -62,7 +62,7 @@ def certify_rows(model: RuleModel, examples: Examples, confidence: float, random
             raise RulesureError(f"no row is later than those that the model has used, which end at {latest}")
     finding = newness(latest, n_rows - len(examples))
     examples, findings = collapse_copies(examples)
-    evidence = as_evidence(examples, generator(check_seed(random_state)))
+    evidence = as_evidence(examples, generator(check_seed(random_state), Stream.HOLDOUT))
     return measure(model, evidence, share("confidence", confidence), method="new rows", findings=(finding, *findings))
 
 

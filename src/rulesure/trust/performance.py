@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.rules import ClassFigures, Estimate, Performance, RuleModel
 from rulesure.rules.scoring import Scorer
 from rulesure.table.examples import Examples
@@ -88,7 +88,7 @@ class _Ranking:
 
     def __init__(self, n_classes: int) -> None:
         self._most_rows, self._rates = _RANKED_CELLS // n_classes, np.ones(n_classes)
-        self._random = generator(0, 2)
+        self._random = generator(0, Stream.RANKING)
         self._parts: list[tuple[np.ndarray, ...]] = []
 
     def add(self, probabilities: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure._threads import Threads
 from rulesure.rules import Condition
 from rulesure.search.beam import BeamSearch, Shape
@@ -13,7 +13,7 @@ from rulesure.search.binning import Binned
 from rulesure.search.conditions import to_conditions
 from rulesure.search.criteria import ENTROPY, PRECISION, WRACC, Goal
 from rulesure.search.sampling import SAMPLING_ROWS, thin_out
-from rulesure.search.terms import ALL_ROWS, cover, gather
+from rulesure.search.terms import fires, gather
 from rulesure.table.examples import Examples
 from rulesure.trust.judges import Judge
 
@@ -40,7 +40,8 @@ class Proposer:
 
         self._bins, self._rows, self._mass = binned.bins, np.arange(len(train)), np.ones(len(train))
         if len(train) > SAMPLING_ROWS:  # every proposal is still counted on all rows
-            self._rows, self._mass = thin_out(self.labels, np.empty(0), SAMPLING_ROWS, generator(seed, 1))
+            random = generator(seed, Stream.PROPOSALS)
+            self._rows, self._mass = thin_out(self.labels, np.empty(0), SAMPLING_ROWS, random)
             self._bins = self._bins._replace(codes=gather(self._bins.codes, self._rows))
         # The search does not price listed values, so where they are dear it also runs without lists.
         lists = {wishes.max_values, 1} if judge.pays_by_length and self._bins.nominal.any() else {wishes.max_values}
@@ -72,13 +73,9 @@ class Proposer:
                         terms = found.terms.copy()
                         search.retune(self._bins, aim, aim_sums, terms, len(terms), within)
                         proposals[tuple(sorted(map(tuple, terms.tolist())))] = terms
-        rules = [(to_conditions(self.binned, terms.tolist()), self._fires(terms)) for terms in proposals.values()]
+        codes = self.binned.bins.codes
+        rules = [(to_conditions(self.binned, terms.tolist()), fires(codes, terms)) for terms in proposals.values()]
         return [rule for rule in rules if np.count_nonzero(rule[1]) >= wide.least_mass]
-
-    def _fires(self, terms: np.ndarray) -> np.ndarray:
-        mask = np.empty(len(self.labels), np.uint8)
-        cover(self.binned.bins.codes, terms, -1, ALL_ROWS, mask)
-        return mask.view(bool)
 
 
 def _totals(sums: np.ndarray, within: np.ndarray) -> tuple[float, float]:

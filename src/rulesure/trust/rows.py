@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.errors import RulesureError
 from rulesure.rules import Condition, RuleModel
 from rulesure.rules.evaluation import check_condition, prepare
@@ -56,7 +56,7 @@ class Division(NamedTuple):
 def divide(given: Examples, holdout: float, seed: int) -> Division:
     """With no holdout, the independent rows are both searched and measured on."""
     examples, notices = collapse_copies(given)
-    random = generator(seed)
+    random = generator(seed, Stream.HOLDOUT)
     if holdout:
         train, evidence = hold_out(examples, holdout, random)
     else:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulesure._arguments import check_seed, generator
+from rulesure._arguments import Stream, check_seed, generator
 
 
 def draw_folds(
@@ -26,7 +26,7 @@ def draw_folds(
     if len(leaders) < 2:
         return
     n_folds = min(n_folds, len(leaders))
-    order = generator(check_seed(random_state), 6).permutation(len(leaders))
+    order = generator(check_seed(random_state), Stream.FOLDS).permutation(len(leaders))
     narrow = strata.astype(np.min_scalar_type(strata.max()))  # NumPy sorts short integers in linear time
     order = order[np.argsort(narrow[leaders[order]], kind="stable")]
     fold_of_unit = np.empty(len(leaders), np.int32)

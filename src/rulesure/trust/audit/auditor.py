@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from rulesure import theory
-from rulesure._arguments import check_seed, least_coverage, whole_number
+from rulesure._arguments import check_seed, least_coverage, one_of, whole_number
 from rulesure._text import plural
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners import requests
-from rulesure.learners.top import MAX_BEAM_WIDTH
 from rulesure.learners.training import as_training_examples
-from rulesure.search.beam import Shape
+from rulesure.search.beam import Shape, checked_width
 from rulesure.search.binning import MAX_BINS
 from rulesure.search.exact.catalogue import count_items
 from rulesure.search.exact.merit import CRITERIA
@@ -101,9 +100,9 @@ def audit(
         None shows a bar in a terminal or notebook once an audit has taken two seconds.
     """
     seed, threads = check_seed(random_state), Threads(n_jobs)
-    requests.one_of("criterion", criterion, CRITERIA)
+    one_of("criterion", criterion, CRITERIA)
     rank = whole_number("max_rule_length", max_rule_length, least=1, most=requests.MAX_RULE_LENGTH)
-    width = whole_number("beam_width", beam_width, least=1, most=MAX_BEAM_WIDTH)
+    width = checked_width(beam_width)
     n_rules = whole_number("n_rules", n_rules, least=1, most=MAX_RULES)
     max_bins = whole_number("max_bins", max_bins, least=2, most=MAX_BINS)
     shape = Shape(rank, requests.listed(max_listed_values), width, keep=2 * n_rules)  # some will cover the same rows

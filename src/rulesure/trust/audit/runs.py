@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.search.beam import Shape
 from rulesure.search.criteria import Goal
 from rulesure.search.exact.merit import CRITERIA
@@ -15,7 +15,6 @@ from rulesure.theory import upper_tail
 from rulesure.validation.splits import Batch, Splits
 
 _FISHER_RIVALS = 100
-_FIRST_SHUFFLE_STREAM = 100
 
 
 class Tally(NamedTuple):
@@ -89,7 +88,7 @@ class Search:
 
 
 def shuffled(labels: np.ndarray, seed: int, shuffle: int) -> np.ndarray:
-    return generator(seed, _FIRST_SHUFFLE_STREAM + shuffle).permutation(labels)
+    return generator(seed, Stream.FIRST_SHUFFLE + shuffle).permutation(labels)
 
 
 def _by_fisher(counts: np.ndarray, own: np.ndarray, n_rows: int, n_rules: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure._threads import Threads
 from rulesure.errors import Notice, RulesureError
 from rulesure.learners.training import prepare
@@ -40,7 +40,7 @@ def draw_sample(
     # The whole table is screened, since a sample of an identifier's values does not look like one.
     with warnings.catch_warnings(action="ignore", category=Notice):  # the result keeps them, to be raised once
         training = prepare(examples, None, threads, seed, shares=even_shares(max_bins))
-    random = generator(seed, 7)
+    random = generator(seed, Stream.AUDIT)
     bins, n_classes = training.binned.bins, len(examples.labels.classes)
     rows = np.arange(len(examples), dtype=np.uint32)[as_evidence(examples, random).units]
     n_groups = None if examples.groups is None else len(rows)

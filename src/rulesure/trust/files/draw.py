@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rulesure._arguments import generator
+from rulesure._arguments import Stream, generator
 from rulesure.table.cells.words import tidy
 
 
@@ -25,7 +25,7 @@ class Draw:
     """Call it on each batch of one pass, in order."""
 
     def __init__(self, seed: int, groups: str | None) -> None:
-        self._random, self._seed, self._groups = generator(seed), seed, groups
+        self._random, self._seed, self._groups = generator(seed, Stream.FILE_KEYS), seed, groups
 
     def __call__(self, cells: pl.DataFrame) -> Keys:
         row = self._random.random(cells.height)

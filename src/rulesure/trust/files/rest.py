@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rulesure._arguments import check_weights, generator
+from rulesure._arguments import Stream, check_weights, generator
 from rulesure.errors import RulesureError
 from rulesure.rules import RuleModel
 from rulesure.rules.batches import typed_batches
@@ -92,7 +92,7 @@ class Rest:
 
     def _draw_units(self, model: RuleModel) -> np.ndarray:
         """The numbers of one random row of each group, in order."""
-        random, found = generator(self._source.seed, 3), list[pl.DataFrame]()
+        random, found = generator(self._source.seed, Stream.FILE_UNITS), list[pl.DataFrame]()
 
         def winners() -> pl.DataFrame:
             by_group = pl.concat(found).group_by("group").agg(pl.all().min_by("lot"))
