@@ -8,7 +8,8 @@ import pytest
 
 import rulesure as rs
 from rulesure.table import match_column
-from rulesure.table.files import Reading, TableFile, unify_labels
+from rulesure.table.cells import unify_labels
+from rulesure.table.files import Reading, TableFile
 from rulesure.table.identifiers import vouching_for
 
 DAY, MOMENT = datetime.date(2024, 2, 29), datetime.datetime(2024, 2, 29, 15, 4)

@@ -7,6 +7,7 @@ category, boolean   integer positions in `levels`        -1
 """
 
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
@@ -73,3 +74,8 @@ def spell_parsed(text: str) -> str:
         with suppress(ValueError):
             return spell(number(text))
     return spell(TRUTHS.get(text.lower(), text))
+
+
+def first_few(values: Sequence[Value]) -> str:
+    """Names or classes as a message lists them."""
+    return ", ".join(map(repr, values[:12])) + (", ..." if len(values) > 12 else "")

@@ -11,9 +11,7 @@ from rulesure.errors import RulesureError
 from rulesure.table.column import Column, spell
 from rulesure.table.frames import as_column, as_table, is_frame
 from rulesure.table.labels import Labels, as_labels
-from rulesure.table.table import Table, match_column
-
-MAX_COLUMNS = 100_000
+from rulesure.table.table import MAX_COLUMNS, Table, match_column
 
 
 @dataclass(slots=True)

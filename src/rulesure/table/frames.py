@@ -18,7 +18,7 @@ from rulesure.table.table import Table
 if TYPE_CHECKING:
     import polars as pl
 
-THREADED_ROWS = 10_000
+_THREADED_ROWS = 10_000
 
 
 def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | None = None) -> Table:
@@ -40,15 +40,9 @@ def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | No
         data = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data)
         series = [(values.name, values) for values in data]
     series = [(name, values) for name, values in series if only is None or name in only]
-    check_names(name for name, _ in series)
-    columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= THREADED_ROWS)
+    _check_names(name for name, _ in series)
+    columns = Threads(n_jobs).map(lambda item: as_column(*item), series, worthwhile=len(data) >= _THREADED_ROWS)
     return Table(columns, len(data))
-
-
-def check_names(names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise RulesureError(f"{count} columns are named {name!r}; give each a name of its own")
 
 
 def as_column(name: str, data: Any) -> Column:
@@ -100,6 +94,12 @@ def as_array(data: Any) -> np.ndarray:
     return array
 
 
+def _check_names(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise RulesureError(f"{count} columns are named {name!r}; give each a name of its own")
+
+
 def _is_from(library: str, data: Any) -> bool:
     return any(base.__module__.partition(".")[0] == library for base in type(data).__mro__)
 
@@ -126,9 +126,8 @@ def _from_numpy(name: str, values: np.ndarray, missing: np.ndarray | None = None
             return Column(name, "number", values, missing)
         case "b":
             codes = values.astype(np.int8)
-            return Column(
-                name, "boolean", codes if missing is None else np.where(missing, -1, codes), None, (False, True)
-            )
+            codes = codes if missing is None else np.where(missing, -1, codes)
+            return Column(name, "boolean", codes, levels=(False, True))
         case "M":
             kind: Kind = "date" if np.datetime_data(values.dtype)[0] in "YMWD" else "datetime"
             ticks = values.astype(TIME_UNITS[kind])

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import TIME_UNITS, Column, Value, fold, spell, spell_parsed
+from rulesure.table.column import TIME_UNITS, Column, Value, first_few, fold, spell, spell_parsed
 from rulesure.table.frames import as_array, as_column, is_frame
 
 MAX_CLASSES = 1000
@@ -74,8 +74,7 @@ def find_class(classes: Sequence[Value], wanted: Any) -> int:
         return names.index(typed)
     near = [position for position, name in enumerate(names) if fold(name) == fold(typed)]
     if len(near) != 1:
-        listed = ", ".join(map(repr, classes[:12])) + (", ..." if len(classes) > 12 else "")
-        raise RulesureError(f"there is no class {wanted!r}; the classes are {listed}")
+        raise RulesureError(f"there is no class {wanted!r}; the classes are {first_few(classes)}")
     return near[0]
 
 

@@ -9,7 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import Column, fold
+from rulesure.table.column import Column, first_few, fold
+
+MAX_COLUMNS = 100_000
 
 
 @dataclass(slots=True)
@@ -87,5 +89,5 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     if near := get_close_matches(wanted.casefold().strip(), folded, n=3):
         hint = "did you mean " + " or ".join(repr(folded[name]) for name in near) + "?"
     else:
-        hint = "its columns are " + ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+        hint = f"its columns are {first_few(names)}"
     raise RulesureError(f"the table has no column {wanted!r}; {hint}")

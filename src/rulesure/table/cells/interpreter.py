@@ -55,15 +55,7 @@ class Interpreter:
                     typed[name] = parsed
         if unusual := self._spellings.unusual(_without(typed, allow_text), texts):
             _notice(unusual)
-        pairs = (
-            (name, words.spelled_alike(text.probe)) for name, text in _without(texts, {*typed, *allow_text}).items()
-        )
-        if alike := next(((name, *pair) for name, pair in pairs if pair), None):
-            _notice(
-                "in column {!r}, {!r} and {!r} count as two values; if they are one, spell them the same way".format(
-                    *alike
-                )
-            )
+        _mind_spellings(_without(texts, {*typed, *allow_text}))
         cells = columns | bare
         for name in _codes({name: cells[name] for name in typed}, typed, allow_text, rows):
             del typed[name]
@@ -185,6 +177,15 @@ def _mind_strays(place: Place, text: Text, attempt: Attempt, kind: str) -> None:
         _notice(f"read column {place.name!r} as text, since {place.holds(strays)}; {advice}")
 
 
+def _mind_spellings(texts: Mapping[str, Text]) -> None:
+    """Give notice of the first column that seems to spell one value in two ways."""
+    for name, text in texts.items():
+        if pair := words.spelled_alike(text.probe):
+            advice = "if they are one, spell them the same way"
+            _notice(f"in column {name!r}, {pair[0]!r} and {pair[1]!r} count as two values; {advice}")
+            return
+
+
 def _codes(texts: Columns, typed: Columns, quiet: Collection[str], rows: Rows | None) -> list[str]:
     """The columns of whole numbers that are codes: some have a zero in front, or more digits than a number holds."""
     whole = {name: text for name, text in texts.items() if typed[name].dtype == pl.Int64}
@@ -212,8 +213,7 @@ def _narrowed(parsed: pl.Series, text: Text, way: object) -> pl.Series:
         return parsed if text.cells.str.contains(":", literal=True).any() else parsed.dt.date()
     mark = way.decimal if isinstance(way, numbers.Numbers) else "."
     if parsed.dtype == pl.Float64 and not any(mark in cell for cell in text.probe):
-        exact = ((parsed == parsed.floor()) & (parsed.abs() < 2**53)).all()
-        return parsed.cast(pl.Int64) if exact else parsed
+        return numbers.whole_if_exact(parsed)
     return parsed
 
 

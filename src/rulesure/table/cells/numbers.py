@@ -62,6 +62,11 @@ def floats(text: pl.Series) -> pl.Series:
     return text.cast(pl.Float64, strict=False).fill_nan(None)
 
 
+def whole_if_exact(values: pl.Series) -> pl.Series:
+    """Floats as integers, if all of them are whole and none is large enough to have been rounded."""
+    return values.cast(pl.Int64) if ((values == values.floor()) & (values.abs() < 2**53)).all() else values
+
+
 def unit_of(cells: Iterable[str]) -> str:
     """The first currency sign, percent sign or short word that stands beside a number."""
     matches = (LOOK.fullmatch(cell) for cell in cells if cell.strip("0123456789.,-"))

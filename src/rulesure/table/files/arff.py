@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from rulesure.errors import RulesureError
-from rulesure.table.examples import MAX_COLUMNS
 from rulesure.table.files.header import name_columns
 from rulesure.table.files.part import BATCH_CELLS, Part
 from rulesure.table.files.streams import open_stream
 from rulesure.table.reading import Reading
+from rulesure.table.table import MAX_COLUMNS
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CELL = re.compile(rf"""\s*+({_QUOTED}|(?:[^,'"%][^,%]*+)?)\s*+(,|%.*|$)""")

@@ -9,7 +9,8 @@ import fastexcel
 import polars as pl
 
 from rulesure.errors import RulesureError
-from rulesure.table.column import spell
+from rulesure.table.cells.numbers import whole_if_exact
+from rulesure.table.column import first_few, spell
 from rulesure.table.files.header import HEAD_ROWS, Row, find_header, is_footer, note_footer
 from rulesure.table.files.part import BATCH_CELLS, Part, picked
 from rulesure.table.frames import frame_of
@@ -27,11 +28,10 @@ class Excel(Part):
             rows = [Row(number, number + 1, cells) for number, cells in enumerate(head, line)]
             names, self.headings, line = find_header(rows, reading)
             body = self._body(line)
-            self._cells = (
-                picked(body, range(len(names)), names)
-                if body.height
-                else pl.DataFrame(schema=dict.fromkeys(names, pl.String))
-            )
+            if body.height:
+                self._cells = picked(body, range(len(names)), names)
+            else:
+                self._cells = pl.DataFrame(schema=dict.fromkeys(names, pl.String))
         except fastexcel.FastExcelError as error:
             raise RulesureError(
                 "it is not a workbook that can be opened: it may be damaged, have a password, or be a zip archive to "
@@ -63,8 +63,7 @@ class Excel(Part):
         elif str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
             return names[int(wanted) - 1]
         cause = "it has several sheets" if wanted is None else f"it has no sheet {wanted!r}"
-        listed = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
-        raise RulesureError(f"{cause}; pass --sheet with one of {listed}")
+        raise RulesureError(f"{cause}; pass --sheet with one of {first_few(names)}")
 
     def _load(self, line: int, **options: Any) -> pl.DataFrame:
         try:
@@ -84,9 +83,8 @@ class Excel(Part):
         # Beside text, a number comes rounded to nine decimals.
         mixed = [j for j, column in enumerate(cells) if column.dtype == pl.String and _may_be_rounded(column)]
         if mixed:
-            for j, exact in zip(
-                mixed, self._load(line, n_rows=cells.height, dtypes="float", use_columns=mixed), strict=True
-            ):
+            as_floats = self._load(line, n_rows=cells.height, dtypes="float", use_columns=mixed)
+            for j, exact in zip(mixed, as_floats, strict=True):
                 text = cells.to_series(j)
                 rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
                 cells.replace_column(j, exact.cast(pl.String).zip_with(rounded, text).alias(text.name))
@@ -99,8 +97,8 @@ def _may_be_rounded(text: pl.Series) -> bool:
 
 def _narrowed(column: pl.Series) -> pl.Series:
     """Excel has no integers, and no dates or times of day apart from its moments."""
-    if column.dtype == pl.Float64 and ((column == column.floor()) & (column.abs() < 2**53)).all():
-        return column.cast(pl.Int64)
+    if column.dtype == pl.Float64:
+        return whole_if_exact(column)
     if column.dtype == pl.Datetime:
         if (column.dt.date() == datetime.date(1899, 12, 31)).all():
             return column.dt.time()

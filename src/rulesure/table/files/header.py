@@ -10,8 +10,8 @@ from typing import NamedTuple
 from rulesure.errors import Notice, RulesureError
 from rulesure.table.cells import dates, numbers
 from rulesure.table.column import MISSING_WORDS
-from rulesure.table.examples import MAX_COLUMNS
 from rulesure.table.reading import Reading
+from rulesure.table.table import MAX_COLUMNS
 
 HEAD_ROWS = 100
 _JUDGED_COLUMNS = 100

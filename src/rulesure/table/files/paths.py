@@ -46,7 +46,7 @@ def _is_hidden(path: Path) -> bool:
 
 
 def _natural(path: Path) -> list[str | int]:
-    return [int(part) if odd % 2 else part for odd, part in enumerate(re.split("([0-9]+)", str(path)))]
+    return [int(part) if position % 2 else part for position, part in enumerate(re.split("([0-9]+)", str(path)))]
 
 
 def _partitions(path: Path) -> dict[str, str | None]:

@@ -40,10 +40,8 @@ def _wider(one: pl.DataType, other: pl.DataType) -> pl.DataType | None:
         return one
     if all(dtype in (pl.String, pl.Categorical, pl.Enum) for dtype in both):
         return pl.String()
-    dates = (
-        all(dtype in (pl.Date, pl.Datetime) for dtype in both)
-        and len({getattr(d, "time_zone", None) for d in both}) == 1
-    )
+    zones = {getattr(dtype, "time_zone", None) for dtype in both}
+    dates = all(dtype in (pl.Date, pl.Datetime) for dtype in both) and len(zones) == 1
     if pl.Null in both or dates or all(dtype.is_numeric() for dtype in both):
         return pl.concat((pl.DataFrame(schema={"": dtype}) for dtype in both), how="vertical_relaxed").dtypes[0]
     return None
