@@ -99,23 +99,6 @@ def exact_form(totals: Any, *, log: bool = False) -> None:
         raise RulesureError(f"too large for exact fractions: tails x total^2 is {work}, above {MAX_EXACT_WORK:.0e}")
 
 
-def log_of(value: Fraction) -> float:
-    """The logarithm of a positive fraction, however small."""
-    return math.log(value) if value > 1e-300 else math.log(value.numerator) - math.log(value.denominator)
-
-
-def plain(values: Any) -> Any:
-    """An array as it is, and a single value as a Python number."""
-    array = np.asarray(values)
-    return array if array.ndim else array.item()
-
-
-def from_logs(logs: Any, *, log: bool) -> Any:
-    """A result from its logarithm, in the form that was asked for."""
-    with np.errstate(over="ignore", under="ignore"):
-        return plain(logs if log else np.exp(logs))
-
-
 def as_array(name: str, values: Any) -> np.ndarray:
     """The values as an array of any type."""
     try:

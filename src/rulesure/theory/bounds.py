@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from rulesure.errors import RulesureError
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import from_logs, log_of, plain
 from rulesure.theory.overfitting import combinatorial_factor, overfit_probability
 
 LOG_VC_CONSTANT = math.log(1.5)
@@ -44,8 +45,8 @@ def layered_bound(
     options = {"inclusive": inclusive, "log": log or not exact, "exact": exact}
     tails = overfit_probability(total=total, train=train, errors=layers, eps=eps, **options)
     if exact:
-        return check.plain((tails * sizes).sum(axis=-1))
-    return check.from_logs(np.logaddexp.reduce(tails + np.log(sizes), axis=-1), log=log)
+        return plain((tails * sizes).sum(axis=-1))
+    return from_logs(np.logaddexp.reduce(tails + np.log(sizes), axis=-1), log=log)
 
 
 def shatter_bound(
@@ -56,7 +57,7 @@ def shatter_bound(
     factor = combinatorial_factor(
         total=total, train=train, eps=eps, inclusive=inclusive, log=log or not exact, exact=exact
     )
-    return growth * factor if exact else check.from_logs(math.log(growth) + factor, log=log)
+    return growth * factor if exact else from_logs(math.log(growth) + factor, log=log)
 
 
 def vc_bound(*, train: int, growth: float, eps: Any, log: bool = False) -> Any:
@@ -66,7 +67,7 @@ def vc_bound(*, train: int, growth: float, eps: Any, log: bool = False) -> Any:
     """
     train, growth = check.whole("train", train, least=1), check.number("growth", growth, least=1)
     exponent = check.shares("eps", eps).astype(float) ** 2 * train
-    return check.from_logs(math.log(growth) + LOG_VC_CONSTANT - exponent, log=log)
+    return from_logs(math.log(growth) + LOG_VC_CONSTANT - exponent, log=log)
 
 
 def vc_error_bound(*, train: int, capacity: int, eta: Any, train_error: Any = 0) -> float:
@@ -92,5 +93,5 @@ def description_length_bound(*, train: int, bits: float, eta: Any, train_error: 
 
 
 def _error_bound(train: int, train_error: Any, price: float, eta: Any) -> float:
-    log_eta = check.log_of(check.share("eta", eta, zero=False))
+    log_eta = log_of(check.share("eta", eta, zero=False))
     return float(check.share("train_error", train_error)) + math.sqrt((price - log_eta) / train)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rulesure.errors import RulesureError
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import from_logs
 from rulesure.theory.hypergeometric import stirling_remainder
 
 MAX_EXACT_TERMS = 20_000  # binomial coefficients summed in integers
@@ -43,7 +44,7 @@ def sauer_bound(*, total: int, capacity: int, log: bool = False) -> float:
     if total <= 3:  # in plain arithmetic, since the lemma holds with equality at (2, 1)
         bound = max(1.5 * total**capacity / math.factorial(capacity), sauer_growth(total=total, capacity=capacity))
         return math.log(bound) if log else float(bound)
-    return check.from_logs(log_polynomial(total, capacity), log=log)
+    return from_logs(log_polynomial(total, capacity), log=log)
 
 
 def finite_capacity(*, size: int) -> int:

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import from_logs, log_of, plain
 
 ROUNDING = 1e-9  # logarithms closer than this are compared in fractions
 _BATCH = 4096  # outcomes at a time, so that the work stays in the cache
@@ -147,7 +148,7 @@ def exceeds(cells: np.ndarray, logs: np.ndarray, level: Fraction) -> np.ndarray:
     Small cases do meet a level exactly (1/20 is 0.05), so close calls are settled in fractions. Where that costs too
     much they count as above, which can only make a bound safer.
     """
-    margins = logs - check.log_of(level)
+    margins = logs - log_of(level)
     above, close = margins > -ROUNDING, np.flatnonzero(np.abs(margins) < ROUNDING)
     if check.affordable(cells[:, close].sum(axis=0)):
         above[close] = [exact_lower_tail(*outcome) > level for outcome in cells[:, close].T.tolist()]
@@ -210,5 +211,5 @@ def _evaluate(
     cells, shape = cells_of(*counts), counts[0].shape
     if exact:
         check.exact_form(counts[0], log=log)
-        return check.plain(np.array([in_fractions(*outcome) for outcome in cells.T.tolist()], object).reshape(shape))
-    return check.from_logs(in_batches(in_logs, cells).reshape(shape), log=log)
+        return plain(np.array([in_fractions(*outcome) for outcome in cells.T.tolist()], object).reshape(shape))
+    return from_logs(in_batches(in_logs, cells).reshape(shape), log=log)

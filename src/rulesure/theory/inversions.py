@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rulesure.errors import RulesureError
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import plain
 from rulesure.theory._walk import Event, log_probabilities
 from rulesure.theory.growth import MAX_EXACT_TERMS, sauer_growth
 from rulesure.theory.hypergeometric import cells_of, exceeds, in_batches, log_lower_tail
@@ -66,7 +67,7 @@ def next_errors_bound(
         cells = cells_of(total, drawn, seen + middle, seen)
         plausible = exceeds(cells, in_batches(log_lower_tail, cells), level)
         low, high = np.where(plausible, middle, low), np.where(plausible, high, middle - 1)
-    return check.plain(low.reshape(test.shape))
+    return plain(low.reshape(test.shape))
 
 
 def risk_bound(

@@ -11,6 +11,7 @@ import numpy as np
 
 from rulesure.errors import RulesureError
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import log_of
 from rulesure.theory.bounds import LOG_VC_CONSTANT
 from rulesure.theory.growth import log_polynomial, log_sauer
 from rulesure.theory.hypergeometric import cells_of, log_lower_tail
@@ -43,7 +44,7 @@ def sufficient_length(*, capacity: int, eps: Any, eta: Any, formula: Formula = "
     if formula not in tuple(_FORMULAS):
         raise RulesureError(f"formula must be one of {', '.join(_FORMULAS)}, not {check.shown(formula)}")
     eps, eta = check.share("eps", eps, zero=False, one=False), check.share("eta", eta, zero=False)
-    return _FORMULAS[formula](check.whole("capacity", capacity), eps, check.log_of(eta))
+    return _FORMULAS[formula](check.whole("capacity", capacity), eps, log_of(eta))
 
 
 def length_table() -> list[LengthRow]:

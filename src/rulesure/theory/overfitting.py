@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulesure.theory import _arguments as check
+from rulesure.theory._logs import from_logs, plain
 from rulesure.theory._walk import Event, log_probabilities, peak
 from rulesure.theory.hypergeometric import ROUNDING
 
@@ -23,7 +24,7 @@ def tail_limit(*, total: int, train: int, errors: ArrayLike, eps: Any, inclusive
     """
     events, errors, which = _checked(total, train, errors, eps, inclusive)
     least = np.array([event.least for event in events], dtype=np.int64)
-    return check.plain((errors * int(train) - least[which]) // int(total))
+    return plain((errors * int(train) - least[which]) // int(total))
 
 
 def overfit_probability(
@@ -49,7 +50,7 @@ def overfit_probability(
         distinct, inverse = np.unique(errors.flat[places], return_inverse=True)
         results[places] = (event.exact(distinct) if exact else log_probabilities(event, distinct))[inverse]
     results = results.reshape(errors.shape)
-    return check.plain(results) if exact else check.from_logs(results, log=log)
+    return plain(results) if exact else from_logs(results, log=log)
 
 
 def combinatorial_factor(
@@ -64,8 +65,8 @@ def combinatorial_factor(
     events = [Event.beyond(total, train, value, inclusive=inclusive) for value in eps.flat]
     if exact:
         check.exact_form(total, log=log)
-        return check.plain(np.array([_exact_peak(event) for event in events], dtype=object).reshape(eps.shape))
-    return check.from_logs(np.reshape([peak(event)[0] for event in events], eps.shape), log=log)
+        return plain(np.array([_exact_peak(event) for event in events], dtype=object).reshape(eps.shape))
+    return from_logs(np.reshape([peak(event)[0] for event in events], eps.shape), log=log)
 
 
 def worst_errors(*, total: int, train: int, eps: Any, inclusive: bool = False) -> int:
@@ -76,9 +77,7 @@ def worst_errors(*, total: int, train: int, eps: Any, inclusive: bool = False) -
 def combinatorial_factor_asymptote(*, total: int, train: int, eps: Any, log: bool = False) -> Any:
     """exp(-2 eps² train test / total), which Gamma follows in its exponent as the sizes grow (Remark 1.2)."""
     total, train = check.split(total, train)
-    return check.from_logs(
-        -2 * check.shares("eps", eps).astype(float) ** 2 * (train * (total - train) / total), log=log
-    )
+    return from_logs(-2 * check.shares("eps", eps).astype(float) ** 2 * (train * (total - train) / total), log=log)
 
 
 def _exact_peak(event: Event) -> Fraction:
