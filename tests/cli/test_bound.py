@@ -57,6 +57,7 @@ def test_table(command):
     assert ["10", "0.05", "0.01", "38,160", "41,244"] in [
         line.split()[:5] for line in command("bound", "table")[1].splitlines()
     ]
+    assert "(estimate) (guarantee) (estimate)" in " ".join(command("bound", "table")[1].split())  # as `length` has them
     rows = json.loads(command("bound", "table", "--json")[1])["rows"]
     assert (len(rows), rows[0]["published_table"]) == (56, 60106)
 

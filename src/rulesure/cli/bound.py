@@ -1,17 +1,16 @@
 """`rulesure bound`: the theory as a calculator, one subcommand a question."""
 
-import math
 from contextlib import suppress
-from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import typer
 
 import rulesure as rs
 from rulesure.cli.options import Json
 from rulesure.errors import RulesureError
+from rulesure.report import bounds
 
 app = typer.Typer(help="The theory of overfitting as a calculator.", rich_markup_mode=None)
 
@@ -42,15 +41,6 @@ Exact = Annotated[bool, typer.Option("--exact", help="Give fractions too.")]
 _FIVE_PERCENT: Any = "0.05"  # a default is parsed like typed text
 
 
-class Figure(NamedTuple):
-    """One line of an answer. `fields` is what its JSON holds."""
-
-    title: str
-    text: str
-    label: str  # guarantee, estimate, or exact: the value of a formula, which says nothing of a table
-    fields: dict[str, Any]
-
-
 @app.callback(invoke_without_command=True)
 def _list_subcommands(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
@@ -72,7 +62,7 @@ def tail(
         _probability(name, f"P[train errors {sign} {train_errors:,}]", function, counts, exact)
         for name, sign, function in parts
     ]
-    _answer(json, counts, *figures)
+    bounds.write_figures(json, counts, *figures)
 
 
 @app.command()
@@ -87,11 +77,11 @@ def overfit(
 ) -> None:
     """How often one fixed algorithm overfits (Theorem 1.2)."""
     given: dict[str, Any] = {"total": total, "train": train, "errors": errors, "eps": eps, "inclusive": inclusive}
-    _answer(
+    bounds.write_figures(
         json,
         given,
-        _probability("probability", _event(eps, inclusive), rs.theory.overfit_probability, given, exact),
-        _count("tail_limit", "Most train errors with such a gap", rs.theory.tail_limit(**given), "exact"),
+        _probability("probability", bounds.event(eps, inclusive), rs.theory.overfit_probability, given, exact),
+        bounds.count("tail_limit", "Most train errors with such a gap", rs.theory.tail_limit(**given), "exact"),
     )
 
 
@@ -99,16 +89,16 @@ def overfit(
 def gamma(
     total: Total, train: Train, eps: Eps, inclusive: Inclusive = False, exact: Exact = False, json: Json = False
 ) -> None:
-    """The same at the worst error count: the factor Gamma."""
+    """How often one algorithm can overfit at worst: Gamma."""
     given: dict[str, Any] = {"total": total, "train": train, "eps": eps, "inclusive": inclusive}
     asymptote = rs.theory.combinatorial_factor_asymptote(total=total, train=train, eps=eps, log=True)
-    title = f"Gamma: the greatest {_event(eps, inclusive)}"
-    _answer(
+    title = f"Gamma: the greatest {bounds.event(eps, inclusive)}"
+    bounds.write_figures(
         json,
         given,
         _probability("gamma", title, rs.theory.combinatorial_factor, given, exact),
-        _count("worst_errors", "Errors at which it is reached", rs.theory.worst_errors(**given), "exact"),
-        _from_log("asymptote", "Its asymptote", asymptote, "estimate"),
+        bounds.count("worst_errors", "Errors at which it is reached", rs.theory.worst_errors(**given), "exact"),
+        bounds.from_log("asymptote", "Its asymptote", asymptote, "estimate"),
     )
 
 
@@ -116,14 +106,14 @@ def gamma(
 def method(total: Total, train: Train, growth: Growth, eps: Eps, json: Json = False) -> None:
     """How often a learning method can overfit (Theorems 1.3, 1.4)."""
     given: dict[str, Any] = {"train": train, "growth": growth, "eps": eps}
-    bounds = {("shatter_bound", "1.3"): rs.theory.shatter_bound(total=total, **given, log=True)}
+    logs = {("shatter_bound", "1.3"): rs.theory.shatter_bound(total=total, **given, log=True)}
     if total == 2 * train:
-        bounds["vc_bound", "1.4"] = rs.theory.vc_bound(**given, log=True)
+        logs["vc_bound", "1.4"] = rs.theory.vc_bound(**given, log=True)
     figures = [
-        _from_log(name, f"{_event(eps)} by Theorem {theorem}, at most", log, "guarantee")
-        for (name, theorem), log in bounds.items()
+        bounds.from_log(name, f"{bounds.event(eps)} by Theorem {theorem}, at most", log, "guarantee")
+        for (name, theorem), log in logs.items()
     ]
-    _answer(json, {"total": total, **given}, *figures)
+    bounds.write_figures(json, {"total": total, **given}, *figures)
 
 
 @app.command()
@@ -137,7 +127,7 @@ def gap(
 ) -> None:
     """The gap that is exceeded with a chance of at most eta."""
     given: dict[str, Any] = {"total": total, "train": train, "eta": eta, "errors": errors, "growth": growth}
-    _answer(json, given, _rate("eps", "Gap", rs.theory.gap_bound(**given), eta))
+    bounds.write_figures(json, given, bounds.upper_limit("eps", "Gap", rs.theory.gap_bound(**given), eta))
 
 
 @app.command("next")
@@ -157,8 +147,9 @@ def next_rows(
         "delta": delta,
         "growth": growth,
     }
-    title = f"Errors in the next {test:,} rows {_confidence(delta)}, at most"
-    _answer(json, given, _count("errors_high", title, rs.theory.next_errors_bound(**given), "guarantee"))
+    title = f"Errors in the next {test:,} rows {bounds.confidence(delta)}, at most"
+    errors = rs.theory.next_errors_bound(**given)
+    bounds.write_figures(json, given, bounds.count("errors_high", title, errors, "guarantee"))
 
 
 @app.command()
@@ -178,9 +169,10 @@ def risk(
         "capacity": capacity,
         "growth": growth,
         "ghost": ghost,
+        "delta": delta,
     }
-    bound = rs.theory.risk_bound(**given, delta=delta)
-    _answer(json, {**given, "delta": delta}, _rate("risk_high", "True error rate", bound, delta))
+    bound = rs.theory.risk_bound(**given)
+    bounds.write_figures(json, given, bounds.upper_limit("risk_high", "True error rate", bound, delta))
 
 
 @app.command()
@@ -193,11 +185,11 @@ def srm(
     json: Json = False,
 ) -> None:
     """Train error plus a price for capacity (1.9) or for bits."""
-    given: dict[str, Any] = {"train": train, "train_error": train_error, "eta": eta} | _one_of(
-        capacity=capacity, bits=bits
-    )
+    price = _one_of(capacity=capacity, bits=bits)
+    given: dict[str, Any] = {"train": train, "train_error": train_error, "eta": eta, **price}
     bound = rs.theory.vc_error_bound if bits is None else rs.theory.description_length_bound
-    _answer(json, given, _rate("test_error_high", f"Error rate on {train:,} test rows", bound(**given), eta))
+    title = f"Error rate on {train:,} test rows"
+    bounds.write_figures(json, given, bounds.upper_limit("test_error_high", title, bound(**given), eta))
 
 
 @app.command()
@@ -205,32 +197,23 @@ def length(
     capacity: Annotated[int, typer.Option(help="The family's capacity (VC dimension); 0 is one algorithm.")],
     eps: Eps,
     eta: Chance = _FIVE_PERCENT,
-    formula: Annotated[Literal["vc", "exact", "published_table"], typer.Option(help="What to solve.")] = "vc",
+    formula: Annotated[
+        Literal["vc", "exact", "published_table"],
+        typer.Option(help="Solve Theorem 1.4, Theorem 1.3, or the formula behind Table 1."),
+    ] = "vc",
     json: Json = False,
 ) -> None:
     """The train rows that keep the gap within eps."""
     given: dict[str, Any] = {"capacity": capacity, "eps": eps, "eta": eta, "formula": formula}
-    label = "guarantee" if formula == "vc" else "estimate"  # the search for "exact" is tested, not proved
-    title = f"Train rows for {_event(eps)} <= {_typed(eta)}"
-    _answer(json, given, _count("length", title, rs.theory.sufficient_length(**given), label))
+    label = bounds.length_label(formula)
+    title = f"Train rows for {bounds.event(eps)} <= {bounds.as_typed(eta)}"
+    bounds.write_figures(json, given, bounds.count("length", title, rs.theory.sufficient_length(**given), label))
 
 
 @app.command()
 def table(json: Json = False) -> None:
     """Table 1 of the lectures, beside what their theorems give."""
-    from rulesure._text import tabulate
-    from rulesure.report.terminal import write, write_json
-
-    rows = rs.theory.length_table()
-    if json:
-        write_json({"rows": [row._asdict() for row in rows]})
-        return
-    heading = [
-        ["", "", "", "published formula", "Theorem 1.4", "exact Gamma"],
-        ["capacity", "eps", "eta", "(estimate)", "(guarantee)", "(guarantee)"],
-    ]
-    cells = [[row.capacity, f"{row.eps:g}", f"{row.eta:g}", *(f"{size:,}" for size in row[3:])] for row in rows]
-    write("Train rows for P[gap > eps] <= eta", "", *tabulate([*heading, *cells], "rrrrrr"))
+    bounds.write_lengths(rs.theory.length_table(), as_json=json)
 
 
 @app.command()
@@ -245,16 +228,16 @@ def growth(
     function = rs.theory.sauer_growth if dimension is None else rs.theory.linear_growth
     log = function(**given, log=True)
     title = "Sauer's function" if dimension is None else "Labellings by hyperplanes"
-    figures = [_growth(title, function(**given)) if log < 700 else _from_log("growth", title, log, "exact")]
+    figures = [bounds.growth(title, function(**given)) if log < 700 else bounds.from_log("growth", title, log, "exact")]
     if dimension is None:
         bound = rs.theory.sauer_bound(**given, log=True)
-        figures.append(_from_log("sauer_bound", "By Lemma 1.7, at most", bound, "guarantee"))
-    _answer(json, given, *figures)
+        figures.append(bounds.from_log("sauer_bound", "By Lemma 1.7, at most", bound, "guarantee"))
+    bounds.write_figures(json, given, *figures)
 
 
 @app.command()
 def conjunctions(
-    terms: Annotated[list[int], typer.Argument(help="The number of terms of each feature.")],
+    terms: Annotated[list[int], typer.Argument(metavar="TERMS...", help="The number of terms of each feature.")],
     max_rank: Annotated[int, typer.Option(help="The most terms in a conjunction.")],
     json: Json = False,
 ) -> None:
@@ -262,13 +245,16 @@ def conjunctions(
     count = rs.theory.conjunction_count(terms=terms, max_rank=max_rank)
     if not count:
         raise RulesureError("terms are all 0, so there is no conjunction")
-    capacity = _count("capacity_high", "Their capacity, at most", rs.theory.finite_capacity(size=count), "guarantee")
-    _answer(json, {"terms": terms, "max_rank": max_rank}, _growth("Conjunctions", count), capacity)
+    most = rs.theory.finite_capacity(size=count)
+    capacity = bounds.count("capacity_high", "Their capacity, at most", most, "guarantee")
+    bounds.write_figures(json, {"terms": terms, "max_rank": max_rank}, bounds.growth("Conjunctions", count), capacity)
 
 
 @app.command()
 def matrix(
-    file: Annotated[Path, typer.Argument(help="A table of 0 and 1 with a header, one column an algorithm.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="A table of 0 and 1 with a header, one column an algorithm.")
+    ],
     max_work: Annotated[int | None, typer.Option(help="Cells to read before giving up; by default 5e8.")] = None,
     json: Json = False,
 ) -> None:
@@ -281,78 +267,17 @@ def matrix(
         dimension = rs.theory.vc_dimension(values, **({} if max_work is None else {"max_work": max_work}))
     except RulesureError as error:
         raise RulesureError(f"{error} (the shatter coefficient is {shatter:,})") from None
-    _answer(
+    bounds.write_figures(
         json,
         {"rows": values.shape[0], "algorithms": values.shape[1]},
-        _count("shatter_coefficient", "Shatter coefficient", shatter, "exact"),
-        _count("vc_dimension", "VC dimension", dimension, "exact"),
+        bounds.count("shatter_coefficient", "Shatter coefficient", shatter, "exact"),
+        bounds.count("vc_dimension", "VC dimension", dimension, "exact"),
     )
 
 
-def _answer(json: bool, given: dict[str, Any], *figures: Figure) -> None:
-    from rulesure._text import tabulate
-    from rulesure.report.terminal import write, write_json
-
-    if json:
-        fields = {name: float(value) if isinstance(value, Fraction) else value for name, value in given.items()}
-        write_json(fields | {name: value for figure in figures for name, value in figure.fields.items()})
-    else:
-        write(*tabulate([(figure.title, figure.text, f"({figure.label})") for figure in figures], "lrl"))
-
-
-def _probability(name: str, title: str, function: Any, given: dict[str, Any], exact: bool) -> Figure:
-    figure = _from_log(name, title, function(**given, log=True), "exact")
-    if not exact:
-        return figure
-    # Decimal writes integers of any length, which str refuses to do.
-    fraction = "/".join(str(Decimal(part)) for part in function(**given, exact=True).as_integer_ratio())
-    return figure._replace(text=f"{fraction} = {figure.text}", fields=figure.fields | {f"exact_{name}": fraction})
-
-
-def _from_log(name: str, title: str, log: float, label: str) -> Figure:
-    """A figure that may be beyond a float's range, and is then still printed from its logarithm."""
-    value = math.exp(log) if log < 709 else math.inf
-    text = f"{value:.6g}"
-    if 700 < abs(log) < math.inf:
-        exponent, rest = divmod(log / math.log(10), 1)
-        digits, carry = f"{10**rest:.2e}".split("e")
-        text = f"{digits}e{int(exponent) + int(carry):+}"
-    return Figure(title, text, label, {name: value, f"log_{name}": log})
-
-
-def _growth(title: str, count: int) -> Figure:
-    figure = _from_log("growth", title, math.log(count), "exact")
-    text = f"{count:,}" if count < 10**30 else figure.text
-    return figure._replace(text=text, fields=figure.fields | {"growth": count if count < 2**1024 else None})
-
-
-def _count(name: str, title: str, count: int, label: str) -> Figure:
-    return Figure(title, f"{count:,}" if count >= 0 else "none", label, {name: count})
-
-
-def _rate(name: str, title: str, rate: float, chance: Fraction) -> Figure:
-    """An upper limit, printed rounded up so that it stays one."""
-    shown = Context(prec=6, rounding=ROUND_CEILING).create_decimal(str(rate))
-    return Figure(
-        f"{title} {_confidence(chance)}, at most",
-        f"{shown:g}" + " (says nothing)" * (rate >= 1),
-        "guarantee",
-        {name: rate},
-    )
-
-
-def _event(eps: Fraction, inclusive: bool = False) -> str:
-    return f"P[gap {'>=' if inclusive else '>'} {_typed(eps)}]"
-
-
-def _confidence(chance: Fraction) -> str:
-    return (
-        f"with confidence {float(100 - 100 * chance):.10g}%" if chance > 1e-8 else f"but for a chance {_typed(chance)}"
-    )
-
-
-def _typed(share: Fraction) -> str:
-    return str(float(share)) if Fraction(str(float(share))) == share else str(share)
+def _probability(name: str, title: str, function: Any, given: dict[str, Any], exact: bool) -> bounds.Figure:
+    log = function(**given, log=True)
+    return bounds.probability(name, title, log, function(**given, exact=True) if exact else None)
 
 
 def _one_of(**options: Any) -> dict[str, Any]:
