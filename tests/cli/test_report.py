@@ -2,6 +2,7 @@ import html
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
@@ -66,3 +67,12 @@ def test_a_report_replaces_neither_an_input_nor_the_model(command, arguments, tm
     assert "is an input" in command("select", *arguments["select"], "--report", arguments["select"][0])[2]
     assert "the same file" in command("fit", *arguments["fit"], "-o", same, "--report", same)[2]
     assert (rules.read_text(), same.exists()) == ("TSH > 6 -> hypothyroid", False)
+
+
+@pytest.mark.parametrize("option", [["--scheduler", "private-address"], ["--scheduler=private-address"]])
+def test_a_report_does_not_pass_on_the_scheduler(command, arguments, monkeypatch, tmp_path, option):
+    monkeypatch.setattr("rulesure.validation.runner._on_cluster", lambda job, _: nullcontext(job))
+    page = tmp_path / "page.html"
+    assert command("audit", *arguments["audit"], "--max-rows", 100, *option, "--report", page)[0] == 0
+    assert "--max-rows 100 --report" in page.read_text()
+    assert "private-address" not in page.read_text()

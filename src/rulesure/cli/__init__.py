@@ -28,13 +28,8 @@ for command in fit.fit, mine.mine, audit.audit, predict.predict, check.check, sh
 app.add_typer(bound.app, name="bound")
 
 
-@app.callback()
-def _root() -> None:
-    pass
-
-
 def run(arguments: Sequence[str]) -> int:
-    """Run one command and return its exit code: 0, 2 for bad input, 130 after Ctrl-C."""
+    """Run one command and return its exit code: 0, 2 for bad input, 3 for decay, 130 after Ctrl-C."""
     with warnings.catch_warnings():
         warnings.simplefilter("default", Notice)
         warnings.showwarning = lambda message, *_, **__: _tell("notice", message)

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import rulesure as rs
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
 from rulesure.cli.reporting import page_afterwards
@@ -15,14 +16,13 @@ def audit(
     context: typer.Context,
     table: options.TablePath,
     target: options.Target,
-    target_class: Annotated[
-        str | None, typer.Option("--class", "-c", metavar="VALUE", help="The class to find rules for.  [default: each]")
-    ] = None,
+    target_class: options.RuleClass = None,
     splits: Annotated[
-        int | None, typer.Option(min=1, help="Halvings of the table.  [default: 1,000; fewer if it is large]")
+        int | None, typer.Option(min=1, help="Random halvings of the table.  [default: 1,000; fewer if it is large]")
     ] = None,
     shuffles: Annotated[
-        int | None, typer.Option(min=0, help="Shuffles of the labels: 19 or more, or 0.  [default: 99, or 39]")
+        int | None,
+        typer.Option(min=0, help="Shuffles of the labels: 19 or more, or 0.  [default: 99; 39 for a large table]"),
     ] = None,
     splits_per_shuffle: Annotated[
         int | None, typer.Option(min=1, help="Halvings that each shuffle repeats.  [default: 10, or fewer]")
@@ -38,7 +38,7 @@ def audit(
     rules: Annotated[int, typer.Option(min=1, help="The best rules to take from each search.")] = 1,
     max_bins: Annotated[int, typer.Option(help="Equal-frequency bins of a number or date.")] = 20,
     max_listed_values: options.ListedValues = 1,
-    min_coverage: Annotated[float, typer.Option(help="The rows that a rule must cover: a share, or a count.")] = 0.0,
+    min_coverage: options.MinCoverage = 0.0,
     exclude: options.Exclude = None,
     group: options.Group = None,
     many_classes: options.ManyClasses = False,
@@ -64,8 +64,7 @@ def audit(
     if rows.is_long:
         tell(f"notice: the table has {rows.n_rows:,} rows, too many to hold; read a random {rows.cells.height:,}")
 
-    import rulesure as rs
-    from rulesure.report.audit import write_audit
+    from rulesure.report.audit import write_audit  # loads the search, which a bad table need not wait for
 
     with compile_notice():
         result = rs.audit(
@@ -82,7 +81,7 @@ def audit(
             n_rules=rules,
             max_bins=max_bins,
             max_listed_values=max_listed_values,
-            min_coverage=int(min_coverage) if min_coverage.is_integer() else min_coverage,
+            min_coverage=min_coverage,
             groups=group,
             exclude=exclude or (),
             random_state=seed,

@@ -25,13 +25,17 @@ def check(
         ),
     ] = None,
     target_class: Annotated[
-        str | None, typer.Option("--class", "-c", metavar="VALUE", help="The class of your rules that name none.")
+        str | None,
+        typer.Option("--class", "-c", metavar="VALUE", help="The class of those of your rules that name none."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the model with the new certificate.")
     ] = None,
     group: options.Group = None,
-    time: options.Time = None,
+    time: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Skip rows that are not later than the model's, by this column."),
+    ] = None,
     confidence: options.Confidence = 0.95,
     next_rows: options.Next = None,
     max_rows: options.MaxRows = None,
@@ -50,10 +54,9 @@ def check(
     from rulesure.trust.decay import comparable, find_decay
     from rulesure.trust.files.recheck import recheck
 
-    rules, file = (
-        load(model) if (text := read_rules(model)) is None else text,
-        open_table(table, reading, output, report, model=model),
-    )
+    text = read_rules(model)
+    rules = load(model) if text is None else text
+    file = open_table(table, reading, output, report, model=model)
     checked = recheck(rules, file, target, group, time, confidence, max_rows, seed, target_class)
     stored, old, certificate = checked.model, checked.model.certificate, checked.certificate
     decay = find_decay(stored, certificate) if old is not None and comparable(old, certificate) else None

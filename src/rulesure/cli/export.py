@@ -62,11 +62,10 @@ def export(
     for name in given:
         if to == "markdown" or (to != "sql" and name in _ONLY_SQL):
             raise RulesureError(f"--{_FLAGS.get(name, name).replace('_', '-')} does not apply to --to {to}")
-    if target_class is not None and cutoff is None:
-        raise RulesureError("--class says which class --cutoff applies to; give both")
+    options.check_cutoff(cutoff, target_class)
     check_output(output, model)
 
-    text = _write(load(model), to, given)
+    text = _as_text(load(model), to, given)
     if output is not None:
         with replacing(output) as file:
             file.write(text.encode())
@@ -78,7 +77,7 @@ def export(
         tell(f"wrote {output}")
 
 
-def _write(model: Any, to: str, given: dict[str, Any]) -> str:
+def _as_text(model: Any, to: str, given: dict[str, Any]) -> str:
     from rulesure.rules.export.polars import to_polars_source
 
     if to == "polars":

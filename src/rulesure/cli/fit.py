@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-import rulesure
+import rulesure as rs
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
 from rulesure.cli.reporting import page_afterwards
@@ -35,7 +35,7 @@ def fit(
     exclude: options.Exclude = None,
     group: options.Group = None,
     time: options.Time = None,
-    holdout: options.Holdout = 0.3,
+    holdout: Annotated[float, typer.Option(help="The share of the rows kept for testing.")] = 0.3,
     confidence: options.Confidence = 0.95,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop adding rules after this.")] = None,
     many_classes: options.ManyClasses = False,
@@ -52,8 +52,7 @@ def fit(
     from rulesure.report.models import write_model
 
     file = open_table(table, reading, output, report)
-
-    learner = getattr(rulesure, _LEARNERS[kind])(
+    learner = getattr(rs, _LEARNERS[kind])(
         max_conditions=max_conditions,
         max_rules=max_rules,
         max_rule_length=max_rule_length,
@@ -63,7 +62,7 @@ def fit(
         n_jobs=jobs,
         random_state=seed,
     )
-    certified = rulesure.CertifiedClassifier(
+    certified = rs.CertifiedClassifier(
         learner,
         holdout=holdout,
         confidence=confidence,

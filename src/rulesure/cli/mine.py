@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import rulesure as rs
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
 from rulesure.cli.reporting import page_afterwards
@@ -15,12 +16,12 @@ def mine(
     context: typer.Context,
     table: options.TablePath,
     target: options.Target,
-    target_class: Annotated[
-        str | None, typer.Option("--class", "-c", metavar="VALUE", help="The class to find rules for.  [default: each]")
-    ] = None,
+    target_class: options.RuleClass = None,
     output: options.SaveModel = None,
-    min_precision: Annotated[float | None, typer.Option(help="Keep only rules that are certified at this.")] = None,
-    min_coverage: Annotated[float, typer.Option(help="The rows that a rule must cover: a share, or a count.")] = 0.0,
+    min_precision: Annotated[
+        float | None, typer.Option(help="Keep only rules that are certified to be this precise.")
+    ] = None,
+    min_coverage: options.MinCoverage = 0.0,
     max_rules: Annotated[int, typer.Option(help="The most rules for a class.")] = 10,
     max_rule_length: options.RuleLength = 4,
     max_listed_values: options.ListedValues = 3,
@@ -47,14 +48,11 @@ def mine(
     from rulesure.report.models import write_model
 
     file = open_table(table, reading, output, report)
-
-    from rulesure import RuleMiner
-
-    miner = RuleMiner(
+    miner = rs.RuleMiner(
         target_class=target_class,
         max_rules=max_rules,
         min_precision=min_precision,
-        min_coverage=int(min_coverage) if min_coverage.is_integer() else min_coverage,
+        min_coverage=min_coverage,
         confidence=confidence,
         holdout=holdout,
         max_rule_length=max_rule_length,

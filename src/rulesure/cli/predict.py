@@ -5,7 +5,6 @@ import typer
 
 from rulesure.cli import options
 from rulesure.cli.reading import with_reading
-from rulesure.errors import RulesureError
 
 if TYPE_CHECKING:
     from rulesure.table.files import Reading
@@ -36,8 +35,7 @@ def predict(
     from rulesure.rules.batches import scored_batches, write_scored
     from rulesure.table.files import TableFile
 
-    if target_class is not None and cutoff is None:
-        raise RulesureError("--class says which class --cutoff applies to; give both")
+    options.check_cutoff(cutoff, target_class)
     check_output(output, model)
     loaded, file = load(model), TableFile(table, reading)
     if output is None:

@@ -31,9 +31,9 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
 
 def _reading(
     separator: Annotated[
-        str | None, typer.Option(metavar="MARK", help="Between a file's cells: one character, tab or space.")
+        str | None, typer.Option(metavar="MARK", help="What separates the cells: one character, tab or space.")
     ] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark in 1.234.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark in numbers.")] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1252 or cp1251.  [default: UTF-8]")
     ] = None,

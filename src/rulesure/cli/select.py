@@ -1,11 +1,9 @@
-"""`rulesure select`: how much picking the best of many models overfits."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rulesure.cli.options import Jobs, Json, Report, Seed
+from rulesure.cli import options
 from rulesure.cli.reading import with_reading
 from rulesure.cli.reporting import page_afterwards
 from rulesure.errors import RulesureError
@@ -20,17 +18,24 @@ def select(
     table: Annotated[
         Path, typer.Argument(metavar="PREDICTIONS", help="A table with one column of predictions for each model.")
     ],
-    target: Annotated[str | None, typer.Option(metavar="COL", help="The column of true answers.")] = None,
+    target: Annotated[
+        str | None, typer.Option("--target", "-t", metavar="COLUMN", help="The column of true answers.")
+    ] = None,
     errors: Annotated[bool, typer.Option("--errors", help="No target: each column is 1 where a model errs.")] = False,
     exclude: Annotated[
-        list[str] | None, typer.Option(metavar="COL", help="A column that is no model; repeatable.")
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column that is no model; repeatable.")
     ] = None,
-    group: Annotated[str | None, typer.Option(metavar="COL", help="Keep rows that share this value together.")] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Keep rows that share this value together.")
+    ] = None,
     cutoff: Annotated[
         float | None, typer.Option(help="For scores: from this value up they predict the later label in sorted order.")
     ] = None,
     tolerance: Annotated[float | None, typer.Option(help="For amounts: a miss this large is an error.")] = None,
-    train_size: Annotated[float, typer.Option(help="The rows (or groups) to pick on: a share, or a count.")] = 0.5,
+    train_size: Annotated[
+        float,
+        typer.Option(callback=options.share_or_count, help="The rows (or groups) to pick on: a share, or a count."),
+    ] = 0.5,
     splits: Annotated[int, typer.Option(min=1, help="Random splits; all are run if there are no more.")] = 10_000,
     ties: Annotated[
         Literal["optimistic", "random", "pessimistic"], typer.Option(help="Which of equally good models to pick.")
@@ -39,10 +44,10 @@ def select(
         float | None, typer.Option(help="The gap to compare with the bounds. [default: that of the worst 5% of splits]")
     ] = None,
     top: Annotated[int, typer.Option(min=0, help="Models to list; JSON has all.")] = 10,
-    seed: Seed = 0,
-    jobs: Jobs = -1,
-    report: Report = None,
-    as_json: Json = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    report: options.Report = None,
+    as_json: options.Json = False,
     *,
     reading: "Reading",
 ) -> None:
@@ -51,7 +56,7 @@ def select(
     The predictions must be for rows that none of the models was fitted on.
     """
     if errors == (target is not None):
-        raise RulesureError("give either --target COL, for predictions, or --errors, for a table of 0s and 1s")
+        raise RulesureError("give either --target COLUMN, for predictions, or --errors, for a table of 0s and 1s")
     if eps is not None and not 0 <= eps <= 1:
         raise RulesureError(f"--eps must be a number from 0 to 1, not {eps}")
 
@@ -73,7 +78,7 @@ def select(
     result = selection_cv(
         pl.DataFrame([column for column in frame if column.name not in others]),
         None if target is None else frame[target],
-        train_size=int(train_size) if train_size >= 1 and train_size.is_integer() else train_size,
+        train_size=train_size,
         n_splits=splits,
         ties=ties,
         tolerance=tolerance,
