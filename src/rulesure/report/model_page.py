@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 from rulesure._text import at_least, at_most, percent, plural
 from rulesure.errors import RulesureError
-from rulesure.report.models import decay_verdict
-from rulesure.report.opening import Tile, Verdict
-from rulesure.report.rule_rows import RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
-from rulesure.rules import Certificate, Estimate, RuleFigures, RuleModel, wording
+from rulesure.report.models import decay_verdict, next_note
+from rulesure.report.opening import Tile, Tone, Verdict
+from rulesure.report.rule_rows import MEASURED_ROWS, RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
+from rulesure.rules import Certificate, RuleFigures, RuleModel, wording
 from rulesure.rules.trees import branches
 
 if TYPE_CHECKING:
@@ -34,30 +34,30 @@ def describe(
         verdict = _decay_verdict(stored, decay, verdict)
     elif stored is not None:
         verdict = verdict._replace(details=[*verdict.details, "The stored certificate was not compared with this one."])
-    said = verdict.details
+        stored = None
+    notes = [*(certificate.findings if certificate else ()), *model.notices]
     return {
         "template": "model.html",
         "subject": f"A {_NOUNS[model.kind]}{_for_target(model)}",
         "verdict": verdict,
-        "tiles": _tiles(model, rows, stored if decay is not None else None),
-        "notes": [
-            note for note in (*(certificate.findings if certificate else ()), *model.notices) if note not in said
-        ],
+        "tiles": _tiles(model, rows, stored),
+        "notes": [note for note in notes if note not in verdict.details],
         "model": model,
         "certificate": certificate,
         "rows": rows,
         "branches": branches(model) if model.kind == "tree" else None,
-        "stored": stored if decay is not None else None,
+        "stored": stored,
         "before": before,
         "decayed": decayed,
         "end": axis_end([*(s for row in rows for s in row.shares), *(f.precision_low for f in before if f)]),
         "base_label": base_rates(model)[1],
+        "measured": certificate and MEASURED_ROWS[certificate.method].capitalize(),
         "measured_on": certificate and wording.measured_rows(certificate),
         "confidence": certificate and wording.confidence(certificate),
-        "commonest": model.commonest,
         "stored_on": stored and f"{wording.measured_rows(stored)}, at {wording.confidence(stored)} confidence",
         "sized": None if getattr(result, "size_curve_", None) is None else result,
         "next_rows": next_rows,
+        "next_note": next_rows and next_note(next_rows),
         "facts": _facts(model),
         **_overlap(model),
     }
@@ -111,7 +111,9 @@ def _set_verdict(model: RuleModel, whole: RuleRow, new: str) -> Verdict:
     if certificate.time is not None:
         share = percent(figures.precision)
         return Verdict("plain", f"In a back-test, {share} of the rows that {rules} {verb} {outcome}{against}.")
-    tone: Any = "plain" if whole.base_rate is None else "good" if figures.precision_low > whole.base_rate else "caution"
+    tone: Tone = "plain"
+    if whole.base_rate is not None:
+        tone = "good" if figures.precision_low > whole.base_rate else "caution"
     claim = f"at least {at_least(figures.precision_low)} of the {new} that {rules} {verb} {outcome}"
     return Verdict(tone, f"With {wording.confidence(certificate)} confidence, {claim}{against}.")
 
@@ -147,8 +149,8 @@ def _tiles(model: RuleModel, rows: list[RuleRow], stored: Certificate | None) ->
             Tile(title, at_most(figures.error_high), limit, note),
             Tile("Error", percent(figures.error.value), "estimate", constant),
         ]
-        if figures.auc is not None:
-            tiles.append(Tile("AUC", f"{figures.auc.value:.3f}", "estimate", _range(figures.auc)))
+        if (auc := figures.auc) is not None:
+            tiles.append(Tile("AUC", f"{auc.value:.3f}", "estimate", f"{auc.low:.3f} to {auc.high:.3f}"))
     return [*tiles, size]
 
 
@@ -163,10 +165,6 @@ def _set_tiles(certificate: Certificate, whole: RuleFigures, stored: Certificate
         Tile("Precision", percent(whole.precision), seen, f"right on {whole.correct:,} of {whole.covered:,}"),
         Tile("Recall", percent(whole.recall), seen, f"flagging {percent(whole.coverage)} of rows"),
     ]
-
-
-def _range(estimate: Estimate) -> str:
-    return f"{estimate.low:.3f} to {estimate.high:.3f}"
 
 
 def _overlap(model: RuleModel) -> dict[str, Any]:

@@ -20,10 +20,8 @@ def write_model(model: RuleModel, *, as_json: bool, notices: bool = True, next_r
     if as_json:
         write_json(_document(model, next_rows))
     else:
-        write(
-            *model_lines(model if notices else model.replace(notices=()), _next_column(model, next_rows)),
-            *_next_note(next_rows),
-        )
+        shown = model if notices else model.replace(notices=())
+        write(*model_lines(shown, _next_column(model, next_rows)), *_next_note(next_rows))
 
 
 def write_check(
@@ -75,8 +73,11 @@ def _next_column(model: RuleModel, next_rows: int | None) -> list[TableColumn]:
 
 
 def _next_note(next_rows: int | None) -> list[str]:
-    note = f"The counts among the next {next_rows} hold together with the same confidence, apart from the other limits."
-    return [] if next_rows is None else ["", note]
+    return [] if next_rows is None else ["", next_note(next_rows)]
+
+
+def next_note(rows: int) -> str:
+    return f"The counts among the next {rows:,} hold together with the same confidence, apart from the other limits."
 
 
 def _next(model: RuleModel, next_rows: int) -> list[int]:

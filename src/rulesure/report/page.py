@@ -55,13 +55,9 @@ def _describe(result: Any, options: dict[str, Any]) -> dict[str, Any]:
     """Results are told apart by their attributes: importing their classes would load Numba and scikit-learn."""
     describe = next((function for attribute, function in _DESCRIBERS.items() if hasattr(result, attribute)), None)
     name = type(result).__name__
-    if (
-        describe is None
-        and type(result).__module__.startswith(("rulesure.learners", "rulesure.trust"))
-        and hasattr(result, "fit")
-    ):
-        raise RulesureError(f"this {name} is not fitted, so it has nothing to report")
     if describe is None:
+        if hasattr(result, "fit") and type(result).__module__.startswith(("rulesure.learners", "rulesure.trust")):
+            raise RulesureError(f"this {name} is not fitted, so it has nothing to report")
         raise RulesureError(f"a report needs a rulesure model, estimator or result, not {name}")
     if unknown := options.keys() - inspect.signature(describe).parameters.keys():
         raise RulesureError(f"the report of this {name} takes no {', '.join(sorted(unknown))}")

@@ -7,6 +7,8 @@ from rulesure.rules import Certificate, RuleFigures, RuleModel
 from rulesure.rules.text import training_counts
 from rulesure.table.column import Value
 
+MEASURED_ROWS = {"holdout": "held out", "new rows": "new rows", "description length": "all rows"}  # by method
+
 _AXIS_ENDS = (0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 1.0)
 
 
@@ -71,9 +73,8 @@ def base_rates(model: RuleModel) -> tuple[dict[Value, float], str]:
     """Each class's share of the certificate's rows if it tells, and otherwise of the training rows; and their label."""
     if (certificate := model.certificate) is not None:
         if certificate.performance is not None:
-            return {
-                each.label: each.n_rows / certificate.n_rows for each in certificate.performance.classes
-            }, "estimate"
+            classes = certificate.performance.classes
+            return {each.label: each.n_rows / certificate.n_rows for each in classes}, "estimate"
         pairs = zip(model.rules, certificate.rules, strict=True)
         rates = {rule.label: f.precision / f.lift for rule, f in pairs if f.precision and f.lift}
         if model.kind == "set" and all(rule.label in rates for rule in model.rules):

@@ -98,8 +98,5 @@ def _measured(summary: dict[str, Any], verb: str) -> str:
 
 
 def _spread(cv: "CrossValidation") -> str:
-    return (
-        f"± {100 * cv.standard_error:.2g} points, by the choice of splits"
-        if cv.standard_error > 0
-        else "over the splits"
-    )
+    error = cv.standard_error
+    return f"± {100 * error:.2g} points, by the choice of splits" if error > 0 else "over the splits"

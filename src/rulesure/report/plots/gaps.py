@@ -76,23 +76,14 @@ def plot_bounds(result: "Audit | CrossValidation", ax: Axes | None = None) -> Ax
         figures = needs(result, "compare", "an audit or a cross-validation")(_grid(result))
         eps, share, low, high = (figures[key] for key in ("eps", "overfit_probability", "low", "high"))
         short = "" if result.bounds_hold else " (undercount)"  # sampled splits miss some of the models
-        bounds, count = (
-            [(name + short, figures[key]) for key, name in _BOUNDS.items() if key in figures],
-            result.n_splits,
-        )
+        bounds = [(name + short, figures[key]) for key, name in _BOUNDS.items() if key in figures]
+        count = result.n_splits
         fixed = "one fixed model: Γ", figures.get("combinatorial_factor")
 
     ax, seen = prepare(ax, x=GAP, y="share with a gap above ε"), share > 0
     in_powers(ax, "y", min(max(1 / max(count, 1), 1e-4), 0.01), 10)
-    ax.plot(
-        eps[seen],
-        share[seen],
-        color=BLUE,
-        lw=2.2,
-        zorder=3,
-        marker="." * int(seen.sum() == 1),
-        label="measured (estimate)",
-    )
+    marker = "." if seen.sum() == 1 else ""
+    ax.plot(eps[seen], share[seen], color=BLUE, lw=2.2, zorder=3, marker=marker, label="measured (estimate)")
     ax.fill_between(eps[seen], low[seen], high[seen], color=BLUE, alpha=0.16, lw=0)
     for (name, bound), dashes in zip(bounds, _DASHES, strict=False):
         ax.plot(eps, np.clip(bound, 1e-30, 1e30), color=VIOLET, ls=dashes, lw=1.3, label=name)

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from rulesure.errors import RulesureError
 from rulesure.report.plots.axes import BLUE, COLOURS, GREY, ORANGE, in_hundredths, legend, name_lines, prepare
-from rulesure.report.rule_rows import RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
+from rulesure.report.rule_rows import MEASURED_ROWS, RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import RuleModel
 
 _MOST_LINES = 40
@@ -26,7 +26,7 @@ def plot_precision(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES
         ).T
         name = "at least" if limit == "guarantee" else "low end"
         ax.barh(places, lows, 0.5, color=COLOURS[limit], alpha=0.45, label=f"{name} ({limit})")
-        name = {"holdout": "held out", "new rows": "new rows", "description length": "all rows"}[certificate.method]
+        name = MEASURED_ROWS[certificate.method]
         ax.plot(measured, places, "o", color=COLOURS[seen], clip_on=False, zorder=4, label=f"{name} ({seen})")
     if any(row.trained[1] for row in rows):
         trained = _floats([row.training_precision for row in rows])
