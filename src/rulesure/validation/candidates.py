@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from rulesure._arguments import positive
 from rulesure.errors import RulesureError
 from rulesure.validation import inputs
 
 
 def error_matrix(table: Any, y: Any, tolerance: float | None, cutoff: float | None) -> tuple[list[str], np.ndarray]:
     """The candidates' names, and where each errs. The table holds errors if `y` is None, and else predictions."""
-    inputs.check_tolerance(tolerance)
+    tolerance = None if tolerance is None else positive("tolerance", tolerance)
     if y is None and (tolerance is not None or cutoff is not None):
         raise RulesureError("tolerance and cutoff apply to predictions, and so need the target")
     if tolerance is not None and cutoff is not None:

@@ -9,6 +9,7 @@ from sklearn import config_context, get_config
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils import get_tags
 
+from rulesure._arguments import positive
 from rulesure.errors import RulesureError
 from rulesure.validation import inputs
 from rulesure.validation.result import CrossValidation, Outcomes
@@ -40,7 +41,7 @@ def complete_cv(
         raise RulesureError(
             f"estimator must be a scikit-learn estimator object that predicts, not {type(estimator).__name__}"
         )
-    inputs.check_tolerance(tolerance)
+    tolerance = None if tolerance is None else positive("tolerance", tolerance)
     if tolerance is None and is_regressor(estimator):
         raise RulesureError("a regressor needs a tolerance: the size of a miss that counts as an error")
     X, y = inputs.indexable(X), inputs.indexable(y)

@@ -33,8 +33,6 @@ def take_rows(table: Any, rows: np.ndarray) -> Any:
     """Some rows of an array, sparse matrix, list, or pandas, Polars or Arrow object, as the same kind of object."""
     if isinstance(table, list | tuple):
         return [table[row] for row in rows.tolist()]
-    if isinstance(table, np.ndarray):
-        return table[rows]
     if hasattr(table, "tocsr"):
         return table.tocsr()[rows]
     if hasattr(table, "iloc") or type(table).__module__.startswith("pyarrow"):
@@ -76,12 +74,6 @@ def refuse_missing(name: str, values: np.ndarray) -> None:
         missing = True
     if missing:
         raise RulesureError(f"{name} has missing values")
-
-
-def check_tolerance(tolerance: Any) -> None:
-    """Raise unless the tolerance is None or a positive number."""
-    if tolerance is not None and not (isinstance(tolerance, int | float | np.number) and 0 < tolerance < np.inf):
-        raise RulesureError(f"tolerance must be a positive number, not {tolerance!r}")
 
 
 def as_numbers(name: str, values: np.ndarray) -> np.ndarray:

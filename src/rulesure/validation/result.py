@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulesure import theory
+from rulesure._arguments import share
 from rulesure.errors import RulesureError
 
 _ROUNDING = 1e-12
@@ -93,8 +94,7 @@ class CrossValidation:
 
     def interval(self, probability: Any, *, confidence: float = 0.95) -> tuple[Any, Any]:
         """Clopper-Pearson limits on the share of all splits, for a share that was measured on these."""
-        if not 0 < confidence < 1:
-            raise RulesureError(f"confidence must lie between 0 and 1, not {confidence!r}")
+        confidence = share("confidence", confidence)
         count = np.round(_numbers("probability", probability, 0).astype(float) * self.n_splits, 6)
         if self.exact:
             return probability, probability
@@ -205,19 +205,19 @@ class CrossValidation:
     def _share_above(self, numerators: np.ndarray, denominators: np.ndarray, eps: Any, inclusive: bool) -> Any:
         distinct, which = np.unique(denominators, return_inverse=True)
 
-        def share(limit: Fraction) -> float:
+        def above(limit: Fraction) -> float:
             scaled = [limit * denominator for denominator in distinct.tolist()]
             least = np.array([math.ceil(value) if inclusive else math.floor(value) + 1 for value in scaled])
             return self._mean(numerators >= least[which])
 
-        return _plain(np.vectorize(share, [float])(_numbers("eps", eps, -1)))
+        return _plain(np.vectorize(above, [float])(_numbers("eps", eps, -1)))
 
     def _quantile(self, numerators: np.ndarray, denominators: np.ndarray, level: Any) -> Any:
         order = np.argsort(numerators / denominators)
         within = np.cumsum(self.outcomes.weight[order])
 
-        def quantile(share: Fraction) -> float:
-            place = order[np.searchsorted(within, float(share) * within[-1] * (1 - _ROUNDING))]
+        def quantile(wanted: Fraction) -> float:
+            place = order[np.searchsorted(within, float(wanted) * within[-1] * (1 - _ROUNDING))]
             value = Fraction(int(numerators[place]), int(denominators[place]))
             # Rounded up, so that the splits on the quantile are not above it when it is passed back as `eps`.
             return float(value) if Fraction(str(float(value))) >= value else math.nextafter(value, math.inf)

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from rulesure._progress import progress_bar
 from rulesure.errors import RulesureError
 from rulesure.validation.inputs import check_jobs
-from rulesure.validation.splits import Batch
+from rulesure.validation.splits import Batch, ranges
 
 Result = TypeVar("Result")
 
@@ -49,13 +49,13 @@ def run_splits(
     job = _Job(function)
     with nullcontext(job) if scheduler is None else _on_cluster(job, scheduler) as handle:
         n_jobs = n_jobs if scheduler is None else -1
-        size = max(1, min(len(splits) // (_BATCHES_A_WORKER * effective_n_jobs(n_jobs)), _BATCH_BITS // splits.n_rows))
-        ranges = [range(len(splits))[first : first + size] for first in range(0, len(splits), size)]
-        calls = (delayed(_run)(handle, splits.batch(numbers)) for numbers in ranges)
+        size = min(len(splits) // (_BATCHES_A_WORKER * effective_n_jobs(n_jobs)), _BATCH_BITS // splits.n_rows)
+        batches = ranges(len(splits), size)
+        calls = (delayed(_run)(handle, splits.batch(numbers)) for numbers in batches)
         results: list[Result] = []
         parallel = Parallel(n_jobs, return_as="generator", batch_size=1, prefer="threads" if threads else None)
         with progress_bar(title, len(splits), show=progress) as update:
-            for found, numbers in zip(parallel(calls), ranges, strict=True):
+            for found, numbers in zip(parallel(calls), batches, strict=True):
                 results += found
                 update(numbers.stop)
     return results

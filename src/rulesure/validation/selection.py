@@ -16,7 +16,7 @@ from rulesure.errors import RulesureError
 from rulesure.validation import bitsets, connectivity
 from rulesure.validation.candidates import error_matrix
 from rulesure.validation.result import CrossValidation, Outcomes
-from rulesure.validation.splits import Splits
+from rulesure.validation.splits import Splits, ranges
 
 TIE_RULES = ("optimistic", "random", "pessimistic")
 
@@ -65,9 +65,8 @@ class Selection(CrossValidation):
 
     def connectivity_bound(self, eps: Any, *, inclusive: bool = False) -> Any:
         """The splitting-connectivity bound on Q(eps), for any tie rule. It is never above the layered bound."""
-        sizes = self._sizes
         return connectivity.connectivity_bound(
-            **sizes, errors=self._counted_errors, links=self._links, eps=eps, inclusive=inclusive
+            **self._sizes, errors=self._counted_errors, links=self._links, eps=eps, inclusive=inclusive
         )
 
     def summary(self, eps: Any = None) -> dict[str, Any]:
@@ -123,14 +122,14 @@ def selection_cv(
     family, vector_of = _distinct(bitsets.pack(flags))
 
     n_vectors, n_words = family.vectors.shape
-    ranges = splits.ranges(max(1, min(_BATCH_WORDS // n_words, _BATCH_COUNTS // n_vectors, 4096)))
+    batches = ranges(len(splits), min(_BATCH_WORDS // n_words, _BATCH_COUNTS // n_vectors, 4096))
     tallies: list[_Tally] = []
     threads = Threads(n_jobs)
     with progress_bar("Splits", len(splits), show=progress) as update:
-        for first in range(0, len(ranges), _ROUND):
-            batches = ranges[first : first + _ROUND]
-            tallies = [_merge(tallies + threads.map(partial(_pick, family, splits, ties), batches))]
-            update(batches[-1].stop)
+        for first in range(0, len(batches), _ROUND):
+            this_round = batches[first : first + _ROUND]
+            tallies = [_merge(tallies + threads.map(partial(_pick, family, splits, ties), this_round))]
+            update(this_round[-1].stop)
     outcomes, picks, test_errors = tallies[0]
 
     return Selection(

@@ -10,7 +10,7 @@ from rulesure._arguments import check_seed, whole_number
 from rulesure.errors import RulesureError
 from rulesure.validation.inputs import count_train, encode
 
-MAX_SPLITS = 100_000_000
+_MAX_SPLITS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,10 @@ class Splits:
                 raise RulesureError(f"groups has {len(self.groups):,} rows, but the table has {n_rows:,}")
             self._n_units = len(names)
         self._n_train = count_train(train_size, self._n_units, "rows" if groups is None else "groups")
-        if whole_number("n_splits", n_splits, least=1) > MAX_SPLITS:
-            raise RulesureError(f"n_splits must be at most {MAX_SPLITS:,}, not {n_splits:,}")
-        possible = _count_subsets(self._n_units, self._n_train, int(n_splits))
+        n_splits = whole_number("n_splits", n_splits, least=1, most=_MAX_SPLITS)
+        possible = _count_subsets(self._n_units, self._n_train, n_splits)
         self.exact = possible <= n_splits
-        self.n_splits = min(possible, int(n_splits))
+        self.n_splits = min(possible, n_splits)
         self.seed = check_seed(random_state)
         self._key = np.random.SeedSequence(self.seed).generate_state(1, np.uint64)[0]
 
@@ -58,12 +57,8 @@ class Splits:
         return self.n_splits
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for numbers in self.ranges(64):
+        for numbers in ranges(self.n_splits, 64):
             yield from self.batch(numbers)
-
-    def ranges(self, size: int) -> list[range]:
-        """The splits' numbers, `size` at a time."""
-        return [range(self.n_splits)[first : first + size] for first in range(0, self.n_splits, size)]
 
     def batch(self, numbers: range) -> Batch:
         """The splits with these consecutive numbers."""
@@ -78,6 +73,12 @@ class Splits:
             group_sets, sets = sets, np.zeros((len(numbers), -(-self.n_rows // 64)), np.uint64)
             bitsets.spread_to_rows(group_sets, self.groups, sets)
         return Batch(numbers, self.n_rows, sets)
+
+
+def ranges(n_splits: int, size: int) -> list[range]:
+    """The splits' numbers, `size` at a time, or singly if that is 0."""
+    size = max(size, 1)
+    return [range(first, min(first + size, n_splits)) for first in range(0, n_splits, size)]
 
 
 def _count_subsets(n_units: int, size: int, limit: int) -> int:
