@@ -237,7 +237,7 @@ def growth(
 
 @app.command()
 def conjunctions(
-    terms: Annotated[list[int], typer.Argument(metavar="TERMS...", help="The number of terms of each feature.")],
+    terms: Annotated[list[int], typer.Argument(metavar="TERMS", help="The number of terms of each feature.")],
     max_rank: Annotated[int, typer.Option(help="The most terms in a conjunction.")],
     json: Json = False,
 ) -> None:
