@@ -102,19 +102,20 @@ class Inserter:
         if signal < LEAST_SIGNAL:
             return None
         goal, best = Goal(SQRT, signal, mass, 0.0, term_price=_LEAST_RISE), Offer(0.0, 0, np.empty(0))
-        self._search.run(self._bins, goal, self._sums, max_terms=room)
+        within = (self._sums[:, 1] > 0).view(np.uint8)  # among many classes, most rows have nothing at stake
+        self._search.run(self._bins, goal, self._sums, max_terms=room, within=within)
         for found in self._search.finalists():
             if found.signal >= LEAST_SIGNAL:
                 best = _better(best, self._offer(self._sample, found.terms))
         if len(best.terms) > 1:
-            self._search.retune(self._bins, goal, self._sums, terms := best.terms.copy(), len(terms) - 1)
+            self._search.retune(self._bins, goal, self._sums, terms := best.terms.copy(), len(terms) - 1, within)
             if terms.tobytes() != best.terms.tobytes():
                 best = _better(best, self._offer(self._sample, terms))
         return best if len(best.terms) else None
 
     def _offer(self, listing: Listing, terms: np.ndarray) -> Offer:
         position = last_best(gains := listing.gains(terms))
-        return Offer((gains[position] - self._price * len(terms)) / len(terms), position, terms)
+        return Offer((gains.item(position) - self._price * len(terms)) / len(terms), position, terms)
 
     def _accept(self, offer: Offer) -> bool:
         if self._sample is not self._list:

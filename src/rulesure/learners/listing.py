@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from rulesure._compiled import kernel, step
+from rulesure.search.histogram import list_rows
 from rulesure.search.sampling import Rows
 from rulesure.search.terms import ALL_ROWS, cover
 
@@ -21,14 +22,14 @@ class Listing:
         self._taken = np.zeros((32, n_classes))
         self._reassign(0, 0)
 
-    def gains(self, terms: np.ndarray) -> list[float]:
+    def gains(self, terms: np.ndarray) -> np.ndarray:
         """What a rule would gain at each position."""
         self._cover(terms)
         return self._appraise(self.owners, 1.0)
 
     def insert(self, position: int, terms: np.ndarray) -> None:
         self.rules.insert(position, terms)
-        if len(self.rules) == len(self._taken):
+        if len(self.rules) + 1 == len(self._taken):
             self._taken = np.vstack([self._taken] * 2)
         self._cover(terms)
         self._reassign(position, 1)
@@ -66,11 +67,11 @@ class Listing:
 
     def _shorten(self, position: int, price: float) -> None:
         while len(terms := self.rules[position]) > 1:
-            gains = []
+            gains = np.empty(len(terms))
             for dropped in range(len(terms)):
                 self._cover(terms, dropped)
-                gains.append(self._appraise(self.owners, 1.0)[position])
-            if max(gains) < -price:
+                gains[dropped] = self._appraise(self.owners, 1.0)[position]
+            if gains.max() < -price:
                 return
             self.rules[position] = np.delete(terms, last_best(gains), axis=0)
             self._cover(self.rules[position])
@@ -79,10 +80,10 @@ class Listing:
     def _cover(self, terms: np.ndarray, skip: int = -1) -> None:
         cover(self.rows.codes, terms, skip, ALL_ROWS, self._mask)
 
-    def _appraise(self, owners: np.ndarray, sign: float) -> list[float]:
+    def _appraise(self, owners: np.ndarray, sign: float) -> np.ndarray:
         gains, (_, labels, weights) = np.empty(len(self.counts)), self.rows
-        _appraise(self._mask, owners, labels, weights, self.counts, sign, self._taken, gains)
-        return gains.tolist()
+        _appraise(self._mask, owners, labels, weights, self.counts, self._totals, sign, self._taken, gains)
+        return gains
 
     def _reassign(self, position: int, shift: int) -> None:
         self.counts = np.zeros((len(self.rules) + 1, self._taken.shape[1]))
@@ -90,8 +91,8 @@ class Listing:
         self.n_terms, self._totals = sum(map(len, self.rules)), self.counts.sum(axis=1) + 1e-300
 
 
-def last_best(gains: list[float]) -> int:
-    return len(gains) - 1 - gains[::-1].index(max(gains))
+def last_best(gains: np.ndarray) -> int:
+    return len(gains) - 1 - int(gains[::-1].argmax())
 
 
 @kernel
@@ -101,44 +102,45 @@ def _appraise(
     labels: np.ndarray,
     weights: np.ndarray,
     counts: np.ndarray,
+    totals: np.ndarray,
     sign: float,
     taken: np.ndarray,
     gains: np.ndarray,
 ) -> None:
     """What a rule at each position gains by taking the mask's rows from all the owners there or later.
 
-    With a `sign` of -1, it has them already and `counts` lacks them. `taken` is all zeros before and after.
+    With a `sign` of -1, it has them already and `counts` lacks them. `taken` has more rows than `counts`, and is all
+    zeros before and after.
     """
-    rows, n_rows, won = np.empty(len(mask), np.uint32), np.uint64(0), taken[len(counts) - 1]
-    for row in range(len(mask)):
-        rows[n_rows] = row
-        n_rows += np.uint64(mask[row])
+    rows, won = np.empty(len(mask), np.uint32), taken[-1]
     for owner in range(len(counts)):
         gains[owner] = 0.0
-    for row in rows[:n_rows]:
-        taken[owners[row], labels[row]] += weights[row] if len(weights) else 1.0
-        gains[owners[row]] = 1.0
-    relief = gain = 0.0
+    for position in range(list_rows(mask, rows)):
+        row = rows[position]
+        weight = weights[row] if len(weights) else 1.0
+        taken[owners[row], labels[row]] += weight
+        gains[owners[row]] += weight
+    # A part's loss is n log n of its total less that of each class, so only the cells that rows leave need counting.
+    nats = total = gain = 0.0
     for owner in range(len(counts) - 1, -1, -1):
         if gains[owner]:
-            relief += _loss(counts[owner], taken[owner], 0.0) - _loss(counts[owner], taken[owner], sign)
-            for label in range(len(won) if owner < len(counts) - 1 else 0):
-                won[label], taken[owner, label] = won[label] + taken[owner, label], 0.0
-            gain = np.rint(1e6 * (sign * relief - _loss(won, won, 0.0))) / 1e6  # the order of a sum must not decide
+            nats, total = nats - sign * _growth(totals[owner], -sign * gains[owner]), total + gains[owner]
+            for label in range(len(won)):
+                moved = taken[owner, label]
+                if moved:
+                    nats += sign * _growth(counts[owner, label], -sign * moved) + _growth(won[label], moved)
+                    won[label], taken[owner, label] = won[label] + moved, 0.0
+            gain = np.rint(1e6 * (nats - _growth(0.0, total))) / 1e6  # the order of a sum must not decide
         gains[owner] = gain
     for label in range(len(won)):
         won[label] = 0.0
 
 
 @step
-def _loss(counts: np.ndarray, less: np.ndarray, factor: float) -> float:
-    """`parts.loss` of `counts - factor * less`."""
-    total = nats = 0.0
-    for label in range(len(counts)):
-        count = counts[label] - factor * less[label]
-        if count > 0:
-            total, nats = total + count, nats - count * math.log(count)
-    return nats + total * math.log(total) if total > 0 else 0.0
+def _growth(count: float, change: float) -> float:
+    """The change in n log n."""
+    after = count + change
+    return (after * math.log(after) if after > 0 else 0.0) - (count * math.log(count) if count > 0 else 0.0)
 
 
 @kernel

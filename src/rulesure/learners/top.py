@@ -11,7 +11,7 @@ from rulesure.errors import RulesureError
 from rulesure.learners import requests
 from rulesure.learners.ranking import ScoredRule, TopRules
 from rulesure.learners.training import Training, as_training_examples
-from rulesure.rules import Condition
+from rulesure.rules import Condition, rarer_of_two
 from rulesure.search.beam import checked_width
 from rulesure.search.conditions import to_conditions
 from rulesure.search.exact.catalogue import catalogue
@@ -117,4 +117,4 @@ def _label(training: Training, target_class: Any) -> int:
         return find_class(classes, target_class)
     if len(classes) > 2:
         raise RulesureError(f"the target has {len(classes):,} classes, so target_class must name one of them")
-    return int(training.counts[1] <= training.counts[0])
+    return rarer_of_two(training.counts.tolist())

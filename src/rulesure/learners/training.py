@@ -63,6 +63,8 @@ def as_counts(weights: list[float]) -> tuple[int | float, ...]:
     """Sums of weights without the noise of their rounding, and as integers where they are whole."""
     if not all(map(float.is_integer, weights)):
         weights = [max(0.0, float(f"{weight:.10g}")) for weight in weights]
+    elif max(weights) < 2**53:
+        return tuple(map(int, weights))
     return tuple([int(weight) if weight.is_integer() and weight < 2**53 else weight for weight in weights])
 
 

@@ -57,7 +57,7 @@ class Rule(Record, frozen=True):
             raise RulesureError("a rule needs at least one condition")
         if not 0 <= self.weight <= 1e6:
             raise RulesureError(f"a rule's weight must be between 0 and a million, not {self.weight}")
-        if not all(0 <= count < MAX_COUNT for count in self.counts):
+        if min(self.counts, default=0) < 0 or not sum(self.counts) < MAX_COUNT:
             raise RulesureError("a rule's counts must be finite, and none negative")
 
     @property

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rulesure._compiled import reducing_step, small_step, step
-from rulesure.search.criteria import BOOSTING, TIE, Goal, beats, gain
+from rulesure.search.criteria import BOOSTING, SQRT, TIE, Goal, beats, gain
 from rulesure.search.terms import CUT, FIRST_LISTED_CODE, LISTED, MISSING, MISSING_CODE, NEGATED
 
 _LEAST_SHARE = 0.05  # of the first listed value's gain, which each further one must have by itself
@@ -108,7 +108,9 @@ def _move(
     signals, masses, gains = scratch[0, first : len(histogram)], scratch[1, first:], scratch[2]
     sign, empty, winner = 1.0 - 2 * term[NEGATED], TIE * goal.mass, 0
     for missing in range(1 + (histogram[MISSING_CODE, 1] > empty)):
-        if goal.criterion == BOOSTING:  # the same call twice: knowing the criterion, the compiler vectorises this one
+        if goal.criterion == BOOSTING:  # noqa: SIM114  knowing the criterion, the compiler vectorises these two calls
+            top = _gains(goal, signal, mass, sign, movable, signals, masses, gains)
+        elif goal.criterion == SQRT:
             top = _gains(goal, signal, mass, sign, movable, signals, masses, gains)
         else:
             top = _gains(goal, signal, mass, sign, movable, signals, masses, gains)

@@ -22,7 +22,8 @@ from rulesure.validation.complexity import ComplexitySearch
 
 _SLACK = 0.02  # the last fiftieth of the gain in log loss often takes half of the rules
 _FITS_TO_CHOOSE_SIZE = 7  # the one that is timed, five folds and the last
-_ROWS_TO_CHOOSE_SIZE = 20_000  # once this many have been scored, the other folds are skipped
+_ROWS_TO_CHOOSE_SIZE = 2_000, 20_000  # least and most; once enough have been scored, the other folds are skipped
+_SCORES_TO_CHOOSE_SIZE = 600_000  # rows x classes: among many classes a fold costs more, and fewer rows settle the size
 
 
 class CertifiedClassifier(Certifier):
@@ -95,12 +96,13 @@ class CertifiedClassifier(Certifier):
                 return []
             if (working_time() - start) * _FITS_TO_CHOOSE_SIZE > (learner.time_limit or 0):
                 return ["the time limit left no room to choose the model's size, so it may have idle rules"]
+        n_classes = train.labels.n_present()
         search = ComplexitySearch(
             learner,
             param_name=learner.stage_parameter,
-            values=range(learner.budget(train.labels.n_present()) + 1),
+            values=range(learner.budget(n_classes) + 1),
             slack=_SLACK,
-            enough_rows=_ROWS_TO_CHOOSE_SIZE,
+            enough_rows=int(np.clip(_SCORES_TO_CHOOSE_SIZE // n_classes, *_ROWS_TO_CHOOSE_SIZE)),
             random_state=seed,
         )
         counts = np.bincount(train.labels.codes, train.weights, len(self.classes_))
