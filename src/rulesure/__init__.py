@@ -1,10 +1,8 @@
-"""Readable rules from a table, fast, each with a figure that still holds on new data.
+"""Readable rules from a table, fast, each with a figure that still holds on new data."""
 
-Names are imported on first use, so that a program pays only for the parts that it calls.
-"""
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from rulesure._lazy import lazy_names
 
 if TYPE_CHECKING:
     from rulesure import report, theory, validation
@@ -56,31 +54,31 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("Notice", "RulesureError"),
-    "learners.kora": ("KoraClassifier",),
-    "learners.lists": ("RuleListClassifier",),
-    "learners.trees": ("RuleTreeClassifier",),
-    "learners.top": ("list_terms", "top_rules"),
-    "learners.voting": ("RuleVotingClassifier",),
-    "rules": ("Certificate", "Condition", "Rule", "RuleModel", "load"),
-    "table.files": ("read_table",),
-    "rules.batches": ("predict_file",),
-    "rules.syntax": ("parse_rules",),
-    "trust.audit": ("audit",),
-    "trust.certify": ("certify",),
-    "trust.decay": ("find_decay",),
-    "trust.files.recheck": ("certify_file",),
-    "trust.miner": ("RuleMiner",),
-    "trust.certified": ("CertifiedClassifier",),
+    "Certificate": "rules",
+    "CertifiedClassifier": "trust.certified",
+    "Condition": "rules",
+    "KoraClassifier": "learners.kora",
+    "Notice": "errors",
+    "Rule": "rules",
+    "RuleListClassifier": "learners.lists",
+    "RuleMiner": "trust.miner",
+    "RuleModel": "rules",
+    "RuleTreeClassifier": "learners.trees",
+    "RuleVotingClassifier": "learners.voting",
+    "RulesureError": "errors",
+    "audit": "trust.audit",
+    "certify": "trust.certify",
+    "certify_file": "trust.files.recheck",
+    "find_decay": "trust.decay",
+    "list_terms": "learners.top",
+    "load": "rules",
+    "parse_rules": "rules.syntax",
+    "predict_file": "rules.batches",
+    "read_table": "table.files",
+    "report": None,
+    "theory": None,
+    "top_rules": "learners.top",
+    "validation": None,
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'rulesure' has no attribute {name!r}")
-    home = next((module for module, names in _HOMES.items() if name in names), None)
-    return import_module(f"rulesure.{name}") if home is None else getattr(import_module(f"rulesure.{home}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -57,6 +57,13 @@ def check_weights(sample_weight: Any) -> np.ndarray:
     return weights
 
 
+def check_jobs(n_jobs: Any) -> int | None:
+    """A number of workers, as joblib counts them."""
+    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
+        raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+    return None if n_jobs is None else int(n_jobs)
+
+
 def check_seed(random_state: Any) -> int:
     """A seed, drawn afresh for None and taken from a NumPy generator if given one."""
     if random_state is None or isinstance(random_state, np.random.Generator):

@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
-import numpy as np
-
-from rulesure.errors import RulesureError
+from rulesure._arguments import check_jobs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,10 +29,7 @@ class Threads:
     """`n_jobs` is a number of threads; -1 or None means one a core, and -2 all but one."""
 
     def __init__(self, n_jobs: int | None = None) -> None:
-        n_jobs = -1 if n_jobs is None else n_jobs
-        if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
-            raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
-        self._n_jobs = int(n_jobs)
+        self._n_jobs = check_jobs(n_jobs) or -1
 
     @property
     def count(self) -> int:

@@ -259,7 +259,7 @@ def matrix(
     json: Json = False,
 ) -> None:
     """The shatter coefficient and VC dimension of a 0/1 table."""
-    from rulesure.table import read_table
+    from rulesure.table.files import read_table
 
     values = read_table(file).to_numpy()
     shatter = rs.theory.shatter_coefficient(values)

@@ -3,8 +3,9 @@
 Each name is imported on first use: a page needs Jinja2, and only a plot needs Matplotlib.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from rulesure._lazy import lazy_names
 
 if TYPE_CHECKING:
     from rulesure.report import plots
@@ -13,16 +14,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Run", "notebook_view", "plots", "write_report"]
 
-_MODULES = {"Run": "run", "notebook_view": "page", "write_report": "page"}
+_HOMES = {"Run": "run", "notebook_view": "page", "plots": None, "write_report": "page"}
 
-
-def __getattr__(name: str) -> Any:
-    if name == "plots":
-        return import_module(f"{__name__}.plots")
-    if name in _MODULES:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

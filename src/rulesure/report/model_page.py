@@ -159,9 +159,8 @@ def _set_tiles(certificate: Certificate, whole: RuleFigures, stored: Certificate
     note = f"at {wording.confidence(certificate)} confidence"
     if stored is not None and stored.any_rule is not None:
         note = f"stored limit: {at_least(stored.any_rule.precision_low)}"
-    title = "Precision, at least" if limit == "guarantee" else "Precision, low end"
     return [
-        Tile(title, at_least(whole.precision_low), limit, note),
+        Tile(f"Precision, {wording.limit_title(certificate)}", at_least(whole.precision_low), limit, note),
         Tile("Precision", percent(whole.precision), seen, f"right on {whole.correct:,} of {whole.covered:,}"),
         Tile("Recall", percent(whole.recall), seen, f"flagging {percent(whole.coverage)} of rows"),
     ]

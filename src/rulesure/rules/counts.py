@@ -15,7 +15,7 @@ from rulesure.rules.scoring import FirstMatchScorer
 from rulesure.rules.trees import branches
 from rulesure.table import Value
 from rulesure.table.examples import as_examples
-from rulesure.table.labels import find_class
+from rulesure.table.labels import in_classes
 
 
 def with_valid_counts(model: RuleModel, rules: list[Rule], otherwise: Value) -> RuleModel:
@@ -50,8 +50,7 @@ def recounted(model: RuleModel, X: Any, y: Any) -> RuleModel:
     if model.kind not in ("list", "tree"):
         raise RulesureError(f"only a list or a tree can be recounted, not a {model.kind}")
     examples, n_classes = as_examples(X, y), len(model.classes)
-    labels = examples.labels.without_absent_classes()
-    codes = np.array([find_class(model.classes, label) for label in labels.classes.tolist()])[labels.codes]
+    codes = in_classes(model.class_array(), examples.labels).codes
     keys = FirstMatchScorer(model, X).deciders() * np.intp(n_classes) + codes
     counts = np.bincount(keys, minlength=(len(model.rules) + 1) * n_classes).reshape(-1, n_classes)
     *own, rest = map(tuple, counts.tolist())

@@ -64,6 +64,14 @@ def as_labels(y: Any, *, n_known: int = 0) -> Labels:
     return Labels(classes, codes.astype(np.int16), None if name is None else str(name))
 
 
+def in_classes(classes: np.ndarray, y: Any) -> Labels:
+    """Labels under the codes of a model's classes, which must include them."""
+    known, labels = classes.tolist(), as_labels(y, n_known=len(classes)).without_absent_classes()
+    exact = {spell(label): position for position, label in enumerate(known)}
+    positions = [exact.get(spell(label)) or find_class(known, label) for label in labels.classes.tolist()]
+    return Labels(classes, np.array(positions, np.int16)[labels.codes], labels.name)
+
+
 def find_class(classes: Sequence[Value], wanted: Any) -> int:
     """The position of a class as somebody typed it: 1 finds 1.0 and '1', and 'Bad ' may find 'bad'."""
     names = [spell(label) for label in classes]

@@ -12,7 +12,7 @@ from rulesure.rules import Certificate, RuleModel
 from rulesure.rules.source import Imprint, Source
 from rulesure.table import Table, as_table
 from rulesure.table.examples import Examples, as_examples
-from rulesure.table.labels import Labels, as_labels, find_class
+from rulesure.table.labels import in_classes
 from rulesure.trust.copies import collapse_copies
 from rulesure.trust.figures import measure
 from rulesure.trust.rows import as_evidence, is_later
@@ -46,7 +46,7 @@ def new_rows(model: RuleModel, X: Any, y: Any, groups: Any, time: Any) -> Exampl
     """The rows under the model's column names and class codes, unless the model has used them already."""
     table = named_as_model(model, as_table(X))
     groups, time = sides_of(model, table.names, groups, time)
-    examples = as_examples(table, in_classes_of(model, y), groups=groups, time=time)
+    examples = as_examples(table, in_classes(model.class_array(), y), groups=groups, time=time)
     if model.source is not None:
         imprint = Imprint(model.source, examples.table, [column.name for column in model.used_columns])
         imprint.add(examples)
@@ -75,12 +75,6 @@ def newness(latest: str | float | None, n_earlier: int) -> str:
 def refuse_known(imprint: Imprint) -> None:
     if imprint.is_known():
         raise RulesureError("these are the rows that the model was made from or certified on; use new rows")
-
-
-def in_classes_of(model: RuleModel, y: Any) -> Labels:
-    labels = as_labels(y, n_known=len(model.classes)).without_absent_classes()
-    positions = np.array([find_class(model.classes, label) for label in labels.classes.tolist()], np.int16)
-    return Labels(model.class_array(), positions[labels.codes], labels.name)
 
 
 def named_as_model(model: RuleModel, table: Table) -> Table:

@@ -3,8 +3,9 @@
 See docs/validation.md. Each name is imported on first use, since some need Numba and others scikit-learn.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from rulesure._lazy import lazy_names
 
 if TYPE_CHECKING:
     from rulesure.validation.complete import complete_cv
@@ -25,7 +26,7 @@ __all__ = [
     "selection_cv",
 ]
 
-_MODULES = {
+_HOMES = {
     "ComplexitySearch": "complexity",
     "CrossValidation": "result",
     "NeighborsCV": "neighbors",
@@ -36,12 +37,4 @@ _MODULES = {
     "selection_cv": "selection",
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -96,12 +96,6 @@ def mistakes(predicted: np.ndarray, truth: np.ndarray, tolerance: float | None) 
         return ~(np.abs(np.subtract(predicted, truth, dtype=float)) < tolerance).all(axis=1)
 
 
-def check_jobs(n_jobs: Any) -> None:
-    """Raise unless this is a number of workers as joblib counts them."""
-    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
-        raise RulesureError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
-
-
 def count_train(train_size: Any, n_units: int, units: str = "rows") -> int:
     """How many units train. An integer is that count; a share is rounded down."""
     if n_units < 2:

@@ -8,9 +8,9 @@ from typing import Any, Protocol, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
+from rulesure._arguments import check_jobs
 from rulesure._progress import progress_bar
 from rulesure.errors import RulesureError
-from rulesure.validation.inputs import check_jobs
 from rulesure.validation.splits import Batch, ranges
 
 Result = TypeVar("Result")

@@ -10,6 +10,7 @@ from rulesure.errors import RulesureError
 from rulesure.report.plots.axes import BLUE, COLOURS, GREY, ORANGE, in_hundredths, legend, name_lines, prepare
 from rulesure.report.rule_rows import MEASURED_ROWS, RuleRow, axis_end, base_rates, model_of, overlap_shares, rule_rows
 from rulesure.rules import RuleModel
+from rulesure.rules.wording import limit_title
 
 _MOST_LINES = 40
 
@@ -24,8 +25,7 @@ def plot_precision(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES
         lows, measured = _floats(
             [(r.figures.precision_low, r.figures.precision) if r.figures else (0, None) for r in rows]
         ).T
-        name = "at least" if limit == "guarantee" else "low end"
-        ax.barh(places, lows, 0.5, color=COLOURS[limit], alpha=0.45, label=f"{name} ({limit})")
+        ax.barh(places, lows, 0.5, color=COLOURS[limit], alpha=0.45, label=f"{limit_title(certificate)} ({limit})")
         name = MEASURED_ROWS[certificate.method]
         ax.plot(measured, places, "o", color=COLOURS[seen], clip_on=False, zorder=4, label=f"{name} ({seen})")
     if any(row.trained[1] for row in rows):

@@ -15,7 +15,8 @@ from rulesure.rules.source import Imprint, last_time
 from rulesure.table import Column, as_column, as_table
 from rulesure.table.examples import Examples
 from rulesure.table.files import frame_of
-from rulesure.trust.certify import in_classes_of, named_as_model
+from rulesure.table.labels import in_classes
+from rulesure.trust.certify import named_as_model
 from rulesure.trust.files.draw import Draw
 from rulesure.trust.files.labelled import LabelledFile, is_labelled, read_weights, tell_unlabelled
 from rulesure.trust.rows import Division, HeldRows, is_later, latest_rows, too_few
@@ -84,7 +85,7 @@ class Rest:
         weights = read_weights(frame, roles.weight)
         return Examples(
             as_table(features, only=columns) if model.named_columns else named_as_model(model, as_table(features)),
-            in_classes_of(model, frame.get_column(roles.target)),
+            in_classes(model.class_array(), frame.get_column(roles.target)),
             None if weights is None else check_weights(np.append(weights, 1))[:-1],  # a batch's may all be 0
             None if roles.groups is None else Column(roles.groups, "number", group_keys),
             None if time is None else conform(as_column(time.name, frame.get_column(time.name)), time.kind),
