@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import time
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +16,11 @@ import rulesure as rs
 
 
 def load(path):
-    """A table whose last column is the target."""
-    frame = rs.read_table(path)
+    """A table whose last column is the target. Amounts with zeros in front, as crx has, are numbers."""
+    with warnings.catch_warnings(action="ignore", category=rs.Notice):
+        frame = rs.read_table(path)
+    padded = [c.name for c in frame[:, :-1] if c.dtype == pl.String and c.str.contains(r"^\d+$").all()]
+    frame = frame.cast(dict.fromkeys(padded, pl.Int64))
     return frame[:, :-1], frame[:, -1]
 
 
