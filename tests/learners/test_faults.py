@@ -282,3 +282,24 @@ def test_at_its_size_limit_a_model_has_a_default_with_the_rows_left_to_it(learne
     assert model.otherwise_counts == ((left == "bad").sum(), (left == "good").sum())
     assert tuple(np.sum([*(rule.counts for rule in model.rules), model.otherwise_counts], axis=0)) == model.counts
     assert set(model.predict(X)[~model.cover(X).any(axis=1)]) <= {model.otherwise}
+
+
+def test_extreme_values_do_not_get_the_answer_of_missing_ones(learner):
+    """The risk is 2% where x is missing, and 25% or more elsewhere."""
+    wrong = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        x, gaps = random.normal(size=3000), random.random(3000) < 0.2
+        y = random.random(3000) < np.where(gaps, 0.02, np.where(x > 0.5, 0.7, 0.25))
+        fitted = learner(max_conditions=2 + 3 * (learner is rs.RuleTreeClassifier))
+        fitted.fit(np.where(gaps, np.nan, x)[:, None], y)
+        wrong += fitted.predict_proba([[-5.0], [5.0]])[:, 1].min() < 0.1
+    assert wrong <= 4
+
+
+def test_an_interval_of_ordered_categories_is_one_list(learner):
+    codes = np.arange(700) % 7
+    X = pd.DataFrame({"grade": pd.Categorical.from_codes(codes, list("ABCDEFG"), ordered=True)})
+    fitted = learner().fit(X, np.where(codes == 3, 2, np.arange(700) % 2))
+    assert "grade = 'D'" in texts(fitted)
+    assert all(len(rule.conditions) == 1 for rule in fitted.model_.rules)

@@ -224,3 +224,9 @@ class TestLongTables:
     def test_what_only_the_sample_supports_is_left_out(self, model_of):
         X, y = twins.numbers(30_000)
         assert model_of(X, np.random.default_rng(0).permutation(y)).n_conditions <= 5
+
+
+def test_a_probability_under_class_weights_is_labelled(model_of):
+    X, y = twins.numbers()
+    assert "training, weighted" in str(model_of(X, y, class_weight="balanced"))
+    assert "weighted" not in str(model_of(X, y))

@@ -110,3 +110,10 @@ def test_pruning_finds_the_best_subtree_of_each_size(seed, budget):
         leaves = tuple(subtrees.leaves(size))
         assert sum(leaf.size for leaf in leaves) == size
         assert profits[leaves] == max(p for own, p in profits.items() if sum(leaf.size for leaf in own) <= limit)
+
+
+def test_a_leaf_that_excludes_many_categories_is_still_split_at_the_chosen_size():
+    codes = np.arange(6000) % 12
+    X, y = pl.DataFrame({"code": [f"v{code}" for code in codes]}), codes % 5
+    with pytest.warns(rs.Notice, match="gives the target away"):
+        assert rs.CertifiedClassifier(rs.RuleTreeClassifier()).fit(X, y).score(X, y) == 1

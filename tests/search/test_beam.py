@@ -200,3 +200,11 @@ def test_skipping_a_columns_usual_bin_changes_no_histogram(seed):
         for codes, start in zip(bins.codes, bins.starts, strict=False):
             np.add.at(expected, codes[mask] + start, sums[mask])
         assert histogram == pytest.approx(expected, abs=1e-9)
+
+
+def test_rounding_gives_no_lead_by_square_roots():
+    """On each side, the class has exactly half of the mass."""
+    bins = twins.binned(np.repeat([0.0, 1], 3)[:, None]).bins
+    for mass in itertools.product([[0.1, 0.2, 0.3], [0.7, 0.1, 0.8], [0.6, 0.7, 1.3]], repeat=2):
+        sums = np.column_stack([np.multiply(mass, [1, 1, 0]).ravel(), np.ravel(mass)])
+        assert search(bins).run(bins, Goal(SQRT, *sums.sum(axis=0).tolist(), 0.0), sums) is None

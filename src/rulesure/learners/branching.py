@@ -52,7 +52,8 @@ class Grower:
 
     def __init__(self, training: Training, limits: Limits) -> None:
         self._binned, self._limits, self._divider = training.binned, limits, Divider(training, limits.seed)
-        self._splitter, self._price = Splitter(self._divider, limits), term_price(training)
+        self._price = term_price(training)
+        self._splitter = Splitter(self._divider, limits, self._price)
         self.nodes = [Node({}, {}, self._divider.whole.counts)]
 
     def grow(self) -> Iterator[float]:
@@ -65,7 +66,9 @@ class Grower:
 
         def offer(bud: _Bud) -> None:
             """A leaf waits with the most that it could gain, so that one which is nearly pure is never searched."""
-            least_cost, most = max(bud.node.size, 1), float(loss(bud.node.counts))
+            # One child may replace all the tests of a column, such as several NOT INs, with a single one.
+            least_cost = bud.node.size + 1 - max(map(len, bud.node.tests.values()), default=0)
+            most = float(loss(bud.node.counts))
             if fits(bud, least_cost) and most > self._price and bud.failures < _PATIENCE:
                 heapq.heappush(queue, (-round(most / least_cost, 6), next(order), bud))
 

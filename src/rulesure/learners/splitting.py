@@ -22,8 +22,8 @@ class Proposal(NamedTuple):
 
 
 class Splitter:
-    def __init__(self, divider: Divider, limits: Limits) -> None:
-        self._divider, self._limits = divider, limits
+    def __init__(self, divider: Divider, limits: Limits, price: float) -> None:
+        self._divider, self._limits, self._price = divider, limits, price
         self._shape = Shape(1, limits.max_values, 1, _FINALISTS)
         self._search = self._search_for(divider.bins)
 
@@ -44,13 +44,15 @@ class Splitter:
                 return
             tried.add(key)
             mass = float(view.counts.sum())
-            search.run(view.bins, Goal(ENTROPY, view.seek(group), mass, 0.0, two_sided=True), view.sums, max_terms=1)
+            nats = mass * math.log(2)  # in a unit of the criterion
+            goal = Goal(ENTROPY, view.seek(group), mass, 0.0, two_sided=True, term_price=self._price / nats)
+            search.run(view.bins, goal, view.sums, max_terms=1)
             seen = set()
             for found in search.finalists():
                 if (column := found.terms.item(0, COLUMN)) in seen:  # the other side of the same division
                     continue
                 seen.add(column)
-                sides, gain = None, found.score * mass * math.log(2)
+                sides, gain = None, found.score * nats
                 if len(present) > 2:
                     sides = view.sides(found.terms)
                     gain = float(loss(view.counts) - loss(sides).sum())

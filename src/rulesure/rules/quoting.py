@@ -9,7 +9,8 @@ from typing import Any
 from rulesure.table.column import Value
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_UNLISTED = {  # reserved words that sqlglot does not list
+_UNLISTED = {  # reserved words that some versions of sqlglot do not list
+    "duckdb": "AT COLLATION COLUMNS CONCURRENTLY LAMBDA PIVOT_LONGER TRY_CAST TUPLE UNPACK",
     "postgres": "ASYMMETRIC CONCURRENTLY CURRENT_ROLE CURRENT_SCHEMA SYMMETRIC SYSTEM_USER VARIADIC",
     "snowflake": "ACCOUNT CONNECTION GSCLUSTER INCREMENT ISSUE ORGANIZATION SAMPLE START WHENEVER",
 }

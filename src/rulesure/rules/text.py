@@ -54,7 +54,7 @@ def _case_table(model: RuleModel, extra: Sequence[TableColumn]) -> list[str]:
     shares = [share if own else None for share, own in zip(own_probabilities(model), counts, strict=True)]
     columns: list[TableColumn] = [
         ("", "class", list(map(str, labels))),
-        ("training", "probability", list(map(percent, shares))),
+        ("training" + ", weighted" * bool(model.class_weights), "probability", list(map(percent, shares))),
     ]
     if model.certificate is None:
         pairs = zip(map(model.classes.index, labels), counts, strict=True)

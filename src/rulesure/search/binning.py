@@ -39,7 +39,7 @@ class Binned:
 
 def fine_shares(total_weight: float) -> np.ndarray:
     """Where bins end: more bins for more rows, and narrower ones in the tails, where rare rules live."""
-    return _tail_shares(int(min(MAX_BINS - 2 * _MARKED_CLASSES, max(32, 4 * math.sqrt(total_weight)))))
+    return _tail_shares(int(min(MAX_BINS - 2 * _MARKED_CLASSES, max(32, 4 * math.sqrt(total_weight) + _NUDGE))))
 
 
 def even_shares(n_bins: int) -> np.ndarray:

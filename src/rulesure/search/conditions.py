@@ -13,10 +13,22 @@ def to_conditions(binned: Binned, terms: list[list[int]]) -> tuple[Condition, ..
     rows = sorted(terms, key=lambda term: (term[0], -term[2]))
     # Missing values are in an interval only if they pass both of its ends.
     failing = {column for column, _, _, missing, *_ in rows if not missing}
-    return tuple(
-        _condition(binned, column, cut, negated, column not in failing, [code for code in listed if code])
-        for column, cut, negated, _, *listed in rows
-    )
+    conditions: list[Condition] = []
+    for column, cut, negated, _, *listed in rows:
+        new = _condition(binned, column, cut, negated, column not in failing, [code for code in listed if code])
+        if cut and not negated and conditions and (both := _as_one_list(conditions[-1], new)):
+            conditions[-1] = both
+        else:
+            conditions.append(new)
+    return tuple(conditions)
+
+
+def _as_one_list(above: Condition, below: Condition) -> Condition | None:
+    """The two ends of an interval of ranked categories, which are two lists, as the values that they share."""
+    if above.column != below.column or not (isinstance(above.value, tuple) and isinstance(below.value, tuple)):
+        return None
+    shared = tuple(value for value in below.value if value in above.value)
+    return Condition(below.column, "in", shared, below.or_missing) if shared else None
 
 
 def _condition(binned: Binned, column: int, cut: int, negated: int, missing: bool, listed: list[int]) -> Condition:

@@ -14,6 +14,7 @@ from rulesure._compiled import small_step, step
 BOOSTING, WRACC, SQRT, ENTROPY, PRECISION = range(5)
 
 TIE = 1e-9  # scores this close, relatively, are equal: the order of a sum must not decide between them
+_ROUNDING = 1e-12  # of the total mass: what a subtraction may leave of nothing
 
 _COUNT_BITS = np.arange(4096) * np.log2(np.arange(4096).clip(1))  # n log n; with more rows, histograms take the time
 
@@ -40,7 +41,10 @@ def gain(goal: Goal, signal: float, mass: float) -> float:
     elif goal.criterion == WRACC:
         size = abs(excess) / goal.mass
     elif goal.criterion == SQRT:
-        return math.sqrt(max(signal, 0.0)) - math.sqrt(max(mass - signal, 0.0))
+        dust, against = _ROUNDING * goal.mass, mass - signal  # a root would blow rounding up beyond TIE
+        if abs(signal - against) <= dust:  # as on the rows of a list's rule; TIE is relative, so of no use at 0
+            return 0.0
+        return math.sqrt(signal if signal > dust else 0.0) - math.sqrt(against if against > dust else 0.0)
     elif goal.criterion == PRECISION:
         return _precision(goal, signal, mass)
     else:

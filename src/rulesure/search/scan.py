@@ -34,28 +34,46 @@ def scan(
 
     for side in range(2):
         offer, term = offers[side], terms[side]
-        for field in range(CUT, len(term)):
-            term[field] = 0
-        offer.value, offer.scored, term[NEGATED] = -np.inf, 0, side
-        if has_missing and mass > empty:  # IS NULL, or IS NOT NULL
-            offer.signal, offer.mass = (
-                (signal, mass) if side else (histogram[MISSING_CODE, 0], histogram[MISSING_CODE, 1])
-            )
-            offer.scored, term[MISSING] = 1, 1 - side
-            if offer.mass >= goal.least_mass - empty:
-                offer.value = gain(goal, offer.signal, offer.mass)
+        offer.scored, term[NEGATED] = has_missing and mass > empty, side
+        _test_gaps(goal, histogram, signal, mass, offer, term)
         if occupied < 2:
             continue
         if nominal:
             _list_codes(goal, histogram, signal * side, mass * side, mass, occupied, offer, term, scratch)
-            continue
-        offer.scored += (occupied - 1) * (1 + has_missing)
-        cut = _move(goal, histogram, np.int64(1), signal * side, mass * side, mass, offer, term, scratch)
-        if cut:
-            after = cut + 1
-            while histogram[after, 1] <= empty and after < len(histogram) - 1:
-                after += 1
-            term[CUT] = (cut + after - 1) // 2  # in the middle of the bins that these rows leave empty
+        else:
+            offer.scored += (occupied - 1) * (1 + has_missing)
+            cut = _move(goal, histogram, np.int64(1), signal * side, mass * side, mass, offer, term, scratch)
+            if cut:
+                after = cut + 1
+                while histogram[after, 1] <= empty and after < len(histogram) - 1:
+                    after += 1
+                term[CUT] = (cut + after - 1) // 2  # in the middle of the bins that these rows leave empty
+        if has_missing and goal.term_price > 0:
+            # Where gaps tell much, values must pay to be named, or a few extreme ones would ride with the gaps.
+            bare = _gain_of_gaps(goal, histogram, signal, mass, term[MISSING])[0]
+            if goal.term_price < bare and offer.value < bare + goal.term_price:
+                _test_gaps(goal, histogram, signal, mass, offer, term)
+
+
+@step
+def _test_gaps(goal: Goal, histogram: np.ndarray, signal: float, mass: float, offer: Any, term: np.ndarray) -> None:
+    """Offer IS NULL or, negated, IS NOT NULL. `signal` and `mass` are of the rows that are not missing."""
+    for field in range(LISTED, len(term)):
+        term[field] = 0
+    offer.value, term[CUT], term[MISSING] = -np.inf, 0, 0
+    if min(mass, histogram[MISSING_CODE, 1]) > TIE * goal.mass:
+        term[MISSING] = 1 - term[NEGATED]
+        offer.value, offer.signal, offer.mass = _gain_of_gaps(goal, histogram, signal, mass, term[MISSING])
+
+
+@step
+def _gain_of_gaps(
+    goal: Goal, histogram: np.ndarray, signal: float, mass: float, missing: int
+) -> tuple[float, float, float]:
+    """Of the missing rows, or else of the others; and their two sums."""
+    if missing:
+        signal, mass = histogram[MISSING_CODE, 0], histogram[MISSING_CODE, 1]
+    return gain(goal, signal, mass) if mass >= goal.least_mass - TIE * goal.mass else -np.inf, signal, mass
 
 
 @small_step

@@ -29,7 +29,7 @@ def wholes(name: str, values: Any, *, least: int = 0, most: int = MAX_TOTAL) -> 
     """A whole number or an array of them, as int64."""
     array = as_array(name, values)
     if array.dtype.kind in "iuf":
-        suspects = array[(array < least) | (array > np.int64(most)) | (array != np.floor(array))]
+        suspects = array[(array < np.int64(least)) | (array > np.int64(most)) | (array != np.floor(array))]
     else:
         suspects = np.asarray(values, dtype=object).ravel()
     for value in suspects:
