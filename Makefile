@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(BIN)/rulesure fit examples/thyroid.csv --target diagnosis
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import sklearn
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
@@ -19,6 +20,7 @@ from rulesure.search.criteria import BOOSTING, ENTROPY, SQRT, WRACC
 from rulesure.table import as_table
 
 THYROID = Path(__file__).parents[1] / "examples" / "thyroid.csv"
+SCIKIT_LEARN_SEES_POLARS_NAMES = not sklearn.__version__.startswith("1.7.")
 
 
 def loans(n_rows=600, seed=0):

@@ -93,8 +93,9 @@ def test_the_model_matches_columns_by_name_and_the_estimator_follows_scikit_lear
     model, expected = fitted.model_, fitted.predict(X)
     for other in X.select(X.columns[::-1]), X.with_columns(extra=pl.lit([1, 2])):
         assert (model.predict(other) == expected).all()
-        with pytest.raises(ValueError, match="feature names"):
-            fitted.predict(other)
+        if twins.SCIKIT_LEARN_SEES_POLARS_NAMES:
+            with pytest.raises(ValueError, match="feature names"):
+                fitted.predict(other)
     for predictor in model, fitted:
         with pytest.raises(ValueError, match="amount"):
             predictor.predict(X.drop("amount"))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import twins
 from distributed import Client, LocalCluster
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -120,7 +121,8 @@ def test_regression_errs_from_the_tolerance_on():
     assert complete_cv(BestColumn(), np.ones((4, 1)), np.zeros(4), tolerance=1).mean_test_error == 1
 
 
-def test_frames_sparse_matrices_and_kernels():
+@pytest.mark.skipif(not twins.SCIKIT_LEARN_SEES_POLARS_NAMES, reason="the pipeline picks a column by name")
+def test_frames():
     X, y = table()
     columns = {"colour": np.where(X[:, 0] > 0, "red", "blue"), "size": X[:, 1]}
     encoder = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
@@ -130,6 +132,10 @@ def test_frames_sparse_matrices_and_kernels():
         complete_cv(pipeline, pl.DataFrame(columns), pl.Series(labels), n_splits=5),
     )
     assert pipeline[-1].random_state is None
+
+
+def test_sparse_matrices_and_kernels():
+    X, y = table()
     plain = complete_cv(SVC(kernel="linear"), X, y, n_splits=5)
     assert_same(plain, complete_cv(SVC(kernel="precomputed"), X @ X.T, y, n_splits=5))
     assert_same(plain, complete_cv(SVC(kernel="linear"), sparse.coo_matrix(X), list(y), n_splits=5))

@@ -65,7 +65,8 @@ def test_every_row_agrees_with_enumeration_despite_ties(n_rows, data):
 def test_agrees_with_scikit_learn_on_all_splits():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(8, 2)), rng.choice(["c", "a", "b"], 8)
-    expected = complete_cv(KNeighborsClassifier(4, metric="manhattan"), X, y, train_size=5).mean_test_error
+    codes = np.unique(y, return_inverse=True)[1]
+    expected = complete_cv(KNeighborsClassifier(4, metric="manhattan"), X, codes, train_size=5).mean_test_error
     for table, metric in [
         (X, "manhattan"),
         (sparse.coo_array(X), "manhattan"),

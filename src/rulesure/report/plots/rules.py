@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
 from rulesure.errors import RulesureError
 from rulesure.report.plots.axes import BLUE, COLOURS, GREY, ORANGE, in_hundredths, legend, name_lines, prepare
@@ -55,7 +55,7 @@ def plot_overlap(model: Any, ax: Axes | None = None, *, top: int = _MOST_LINES) 
         raise RulesureError("this plot needs a certificate with overlaps, which are counted for 1 to 100 rules")
     shares = _floats(overlap_shares(model.certificate))[:top, :top]
     ax = prepare(ax, x=f"share that also meets rule ({model.certificate.label_of_measurements})", lines=len(shares))
-    shades = LinearSegmentedColormap.from_list("overlap", [(BLUE, 0.04), (BLUE, 0.8)])
+    shades = LinearSegmentedColormap.from_list("overlap", [to_rgba(BLUE, 0.04), to_rgba(BLUE, 0.8)])
     ax.imshow(shares, cmap=shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     if len(shares) <= 12:
         for line, column in np.argwhere(shares >= 0.005):
