@@ -96,7 +96,7 @@ def test_the_model_matches_columns_by_name_and_the_estimator_follows_scikit_lear
         if twins.SCIKIT_LEARN_SEES_POLARS_NAMES:
             with pytest.raises(ValueError, match="feature names"):
                 fitted.predict(other)
-    for predictor in model, fitted:
+    for predictor in [model, fitted][: 1 + twins.SCIKIT_LEARN_SEES_POLARS_NAMES]:
         with pytest.raises(ValueError, match="amount"):
             predictor.predict(X.drop("amount"))
 
