@@ -25,7 +25,7 @@ def tables(n_rows):
         | {f"c{j}": words(["north", "south", "east", "west"], n_rows) for j in range(4)}
     )
     wide = pl.DataFrame(random.normal(size=(n_rows // 1000, 5000)).round(3))
-    days = pl.Series(np.datetime64("2020-01-01") + random.integers(0, 2000, n_rows))
+    days = pl.Series(np.datetime64("2020-01-01") + random.integers(0, 2000, n_rows).astype("m8[D]"))
     return {
         "long": (long, {}),
         "long, decimal commas": (long, {"separator": ";", "decimal_comma": True}),

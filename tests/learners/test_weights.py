@@ -41,6 +41,7 @@ def test_patterns_are_the_distinct_rows(n_rules, weighted):
         assert member.covered == pytest.approx(np.bincount(labels, weights * own))
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # its successor is unknown before scikit-learn 1.10
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(("n_rules", "strength"), [(1, 1.5), (6, 1.5), (40, 1.5), (4, 50)])
 def test_two_classes_are_ridge_logistic_regression(n_rules, strength, weighted):

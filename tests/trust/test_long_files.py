@@ -127,7 +127,9 @@ def test_a_group_s_row_is_drawn_evenly_and_the_groups_are_capped(saved, monkeypa
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
 def test_with_a_time_column_the_latest_rows_test_and_check_goes_on_from_there(table, saved, suffix):
     def dated(first):
-        days = np.datetime64("2024-01-01") + first + np.random.default_rng(first).integers(0, 100, 9000)
+        days = np.datetime64("2024-01-01") + (first + np.random.default_rng(first).integers(0, 100, 9000)).astype(
+            "m8[D]"
+        )
         return table(9000, first).with_columns(day=pl.Series(days))
 
     whole = dated(0)
