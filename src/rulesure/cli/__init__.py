@@ -51,7 +51,7 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")  # for what the terminal's encoding lacks
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that a draft file is removed
     # The libraries load a million objects that live to the end. Sweeping them takes a quarter of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -31,7 +31,8 @@ def as_table(data: Any, *, only: Collection[str] | None = None, n_jobs: int | No
         return _from_array(as_array(data))
 
     if _is_from("pandas", data):
-        series = [(str(name), values) for name, values in data.items()]
+        names = enumerate(map(str, data.columns.tolist()))  # pandas takes long to make a series
+        series = [(name, data.iloc[:, j]) for j, name in names if only is None or name in only]
     elif _is_from("pyarrow", data):
         series = list(zip(data.column_names, data.columns, strict=True))
     else:
