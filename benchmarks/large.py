@@ -6,7 +6,6 @@ The file is made in FOLDER, once. It has 15 numeric columns, 4 of text, and a ta
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -24,6 +23,12 @@ import sys, polars as pl
 kind = sys.argv[1].rpartition(".")[2]
 getattr(getattr(pl, "scan_" + kind)(sys.argv[1]), "sink_" + kind)(sys.argv[2])
 """
+# A child's peak starts at its parent's, so each job gets a small parent.
+WATCH = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def batch(n_rows, random):
@@ -36,15 +41,19 @@ def batch(n_rows, random):
     return pl.DataFrame(floats | counts | words | {"label": label})
 
 
+def make(path, n_rows):
+    random, sizes = (
+        np.random.default_rng(0),
+        (min(BATCH_ROWS, n_rows - start) for start in range(0, n_rows, BATCH_ROWS)),
+    )
+    write_batches((batch(size, random) for size in sizes), path)
+
+
 def run(*arguments):
     """Seconds, and peak resident memory in GB."""
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+    done = subprocess.run([sys.executable, "-c", WATCH, *map(str, arguments)], capture_output=True, check=True)
+    return time.perf_counter() - start, int(done.stdout) * 1024 / 1e9
 
 
 def main():
@@ -54,10 +63,9 @@ def main():
     parser.add_argument("--csv", action="store_const", const="csv", default="parquet", dest="kind")
     options = parser.parse_args()
     table, out = (options.folder / f"{name}.{options.kind}" for name in (options.rows, "out"))
-    model, rules, random = options.folder / "model.json", options.folder / "rules.txt", np.random.default_rng(0)
+    model, rules = options.folder / "model.json", options.folder / "rules.txt"
     if not table.exists():
-        sizes = (min(BATCH_ROWS, options.rows - start) for start in range(0, options.rows, BATCH_ROWS))
-        write_batches((batch(size, random) for size in sizes), table)
+        make(table, options.rows)
     rules.write_text("x1 > 1 AND n1 < 40 -> fraud\nc1 = 'kind 3' AND x0 > 1 -> fraud\n")
 
     jobs = {

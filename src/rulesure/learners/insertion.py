@@ -30,6 +30,9 @@ class Offer(NamedTuple):
     terms: np.ndarray
 
 
+_NO_OFFER = Offer(0.0, 0, np.empty(0))
+
+
 class Inserter:
     """`stages` maps the least `max_terms` that reaches a state of the list to its rules and counts."""
 
@@ -101,12 +104,16 @@ class Inserter:
         signal, mass = self._sample.seek(label, self._sums, anchored=anchored)
         if signal < LEAST_SIGNAL:
             return None
-        goal, best = Goal(SQRT, signal, mass, 0.0, term_price=_LEAST_RISE), Offer(0.0, 0, np.empty(0))
+        goal, best = Goal(SQRT, signal, mass, 0.0, term_price=_LEAST_RISE), _NO_OFFER
         within = (self._sums[:, 1] > 0).view(np.uint8)  # among many classes, most rows have nothing at stake
-        self._search.run(self._bins, goal, self._sums, max_terms=room, within=within)
-        for found in self._search.finalists():
-            if found.signal >= LEAST_SIGNAL:
-                best = _better(best, self._offer(self._sample, found.terms))
+        for level, _ in self._search.deepen(self._bins, goal, self._sums, room, within):
+            longest = _NO_OFFER
+            for found in self._search.finalists(level):
+                if found.signal >= LEAST_SIGNAL:
+                    longest = _better(longest, self._offer(self._sample, found.terms))
+            if longest.worth < best.worth:
+                break
+            best = _better(best, longest)
         if len(best.terms) > 1:
             self._search.retune(self._bins, goal, self._sums, terms := best.terms.copy(), len(terms) - 1, within)
             if terms.tobytes() != best.terms.tobytes():

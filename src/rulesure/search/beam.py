@@ -1,5 +1,6 @@
 """Beam search: keep the best few conjunctions, extend each by one term, and repeat."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -75,27 +76,37 @@ class BeamSearch:
 
         `sums` holds each row's signal and mass, and `goal` their totals over those rows.
         """
-        beam, shape = self._beam, self.shape
-        beam.nodes[0, 0] = (0.0, goal.signal, goal.mass, 0)
-        self._sizes, count, best, best_level = [], 1, 0.0, 0
-        for level in range(self.depth if max_terms is None else min(self.depth, max_terms)):
-            priced = _priced(goal, level + 1)
-            self._expand(bins, priced, sums, within, level, count)
-            size, value, scored = select(beam, priced, level, count)
-            self.n_scored += scored
-            self._sizes.append(size)
-            if level == 0 and shape.thrifty:
-                rate_lengths(beam.offers, self._costs)
-            score, count = value / self._costs.item(level), min(size, shape.width)
-            if size and score > best * (1 + 1e-9):
-                best, best_level = score, level + 1
-            if not size or (shape.thrifty and score < _PATIENCE * best):
+        best, best_level = 0.0, 0
+        for level, score in self.deepen(bins, goal, sums, max_terms, within):
+            if score > best * (1 + 1e-9):
+                best, best_level = score, level
+            if self.shape.thrifty and score < _PATIENCE * best:
                 break
         return self._found(best_level, 0) if best_level else None
 
-    def finalists(self) -> list[Found]:
-        """Every rule that the last search kept, shorter rules first."""
-        return [self._found(level, position) for level, size in enumerate(self._sizes, 1) for position in range(size)]
+    def deepen(
+        self, bins: Bins, goal: Goal, sums: np.ndarray, max_terms: int | None, within: np.ndarray
+    ) -> Iterator[tuple[int, float]]:
+        """The search of `run`, for as long as its caller wants longer rules: each level, and its best score."""
+        beam, shape = self._beam, self.shape
+        beam.nodes[0, 0] = (0.0, goal.signal, goal.mass, 0)
+        self._sizes = [1]
+        for level in range(self.depth if max_terms is None else min(self.depth, max_terms)):
+            priced, count = _priced(goal, level + 1), min(self._sizes[level], shape.width)
+            self._expand(bins, priced, sums, within, level, count)
+            size, value, scored = select(beam, priced, level, count)
+            self.n_scored += scored
+            if not size:
+                return
+            self._sizes.append(size)
+            if level == 0 and shape.thrifty:
+                rate_lengths(beam.offers, self._costs)
+            yield level + 1, value / self._costs.item(level)
+
+    def finalists(self, first_level: int = 1) -> list[Found]:
+        """The rules that the last search kept, shorter rules first."""
+        sizes = enumerate(self._sizes[first_level:], first_level)
+        return [self._found(level, position) for level, size in sizes for position in range(size)]
 
     def retune(
         self, bins: Bins, goal: Goal, sums: np.ndarray, terms: np.ndarray, count: int, within: np.ndarray = ALL_ROWS

@@ -10,19 +10,24 @@ from rulesure.table.labels import Labels
 from rulesure.table.table import Table
 
 _BLOCK_ROWS = 2**15
+_SHIFT, *_MULTIPLIERS = np.array([31, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)  # SplitMix64's
 
 
-def row_hashes(columns: Iterable[Column], labels: Labels, precision: type = np.float64) -> np.ndarray:
+def row_hashes(columns: Iterable[Column], labels: Labels) -> np.ndarray:
     """A 64-bit hash of each row's label and values. It does not depend on the library or file that they came from."""
-    hashes = _text_hashes(labels.classes.tolist())[labels.codes]
+    return _mixed(_text_hashes(labels.classes.tolist())[labels.codes], columns, np.float64)
+
+
+def _mixed(hashes: np.ndarray, columns: Iterable[Column], precision: type) -> np.ndarray:
+    """The same array, with the columns' values mixed in."""
     for column in columns:
         level_hashes = _text_hashes(column.levels)
         for start in range(0, len(hashes), _BLOCK_ROWS):
             block, part = hashes[start : start + _BLOCK_ROWS], column[start : start + _BLOCK_ROWS]
             block += level_hashes[part.values] if column.is_nominal else _number_bits(part, precision)
-            for multiplier in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:  # SplitMix64's
-                block ^= block >> np.uint64(31)
-                block *= np.uint64(multiplier)
+            for multiplier in _MULTIPLIERS:
+                block ^= block >> _SHIFT
+                block *= multiplier
     return hashes
 
 
@@ -47,4 +52,5 @@ def column_digests(table: Table, labels: Labels, names: Iterable[str]) -> dict[s
     It is a sum, so no row can be read from it. Numbers count in single precision, which survives a change of format.
     """
     positions = {name: position for position, name in enumerate(table.names)}
-    return {name: int(row_hashes([table.column(positions[name])], labels, np.float32).sum()) for name in names}
+    start = _text_hashes(labels.classes.tolist())[labels.codes]
+    return {name: int(_mixed(start.copy(), [table.column(positions[name])], np.float32).sum()) for name in names}
