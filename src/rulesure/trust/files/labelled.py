@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,8 @@ LEAST_MAX_ROWS = 20_000  # however wide the table is
 _FEW_CLASSES = 20
 _INLINE_BYTES = 12  # Polars holds a cell up to this long in place
 _SLACK = 1.3  # a sample is trimmed once it is this many times too large
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +135,10 @@ class LabelledFile:
             kept.append(_Kept(cells, draw(cells).total, rows).below(self.threshold))
             trim(_SLACK * size)
         trim(size)
-        return pl.concat([part.cells for part in kept], rechunk=True), np.concatenate([part.rows for part in kept])
+        columns = deque(pl.concat([part.cells for part in kept], rechunk=False))
+        rows = np.concatenate([part.rows for part in kept])
+        kept.clear()  # so that each column's pieces are freed as it is joined
+        return frame_of(column.rechunk() for column in _drained(columns)), rows
 
     def _note_labels(self, labels: pl.Series) -> None:
         met = pl.concat([*self._all_labels, labels.alias("").unique()]).alias("").unique().sort()
@@ -142,7 +147,7 @@ class LabelledFile:
         self._all_labels = [met.alias(labels.name)]
 
 
-def _drained(queue: deque[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def _drained(queue: deque[Item]) -> Iterator[Item]:
     while queue:
         yield queue.popleft()
 
