@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rulesure.trust.files.recheck import certify_file
     from rulesure.trust.miner import RuleMiner
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Certificate",
