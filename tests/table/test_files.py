@@ -154,3 +154,44 @@ def test_bad_options(read, options, message):
 
 def test_a_long_cell(read):
     assert read(pl.DataFrame({"a": [1, 2], "b": ["x" * 200_000, "y"]}).write_csv())["b"].str.len_chars()[0] == 200_000
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "shop,sum\nTotal Wine,1\nDeli,2\nTotal,3\n",
+        'shop,sum\nBar,"1,000.5"\nDeli,2\nTotal,"1,002.5"\n',
+        "shop;sum\nBar;1,5\nDeli;2\nSumme;3,5\n",
+        "shop,city,mean\nBar,Bern,1\nDeli,Oslo,2\nTotal,,1.5\n",
+        "id,mean\n1,1\n2,2\nTotal,1.5\n",
+    ],
+)
+@pytest.mark.parametrize("block_bytes", [8, 2**23])
+def test_totals_are_known_by_a_sum_a_gap_or_their_place(read, content, block_bytes, monkeypatch):
+    monkeypatch.setattr("rulesure.table.files.delimited.BLOCK_BYTES", block_bytes)
+    with pytest.warns(rs.Notice, match="left out the last row"):
+        assert read(content).height == 2
+
+
+@pytest.mark.parametrize("above", ["", "partial,900\npartial,700\n"])
+def test_a_last_claim_for_a_total_loss_is_a_row(read, above):
+    with pytest.warns(rs.Notice, match="kept the last row"):
+        assert read(f"loss,amount\n{above}total,8000\n").row(-1) == ("total", 8000)
+
+
+def test_a_stray_cell_does_not_make_namibia_missing(read):
+    table = read("country,n\n" + "DE,1\nNA,1\nUS,1\n" * 10 + "us.,1\nunknown,1\n", allow_text=True)
+    assert (table["country"] == "NA").sum() == 10
+    assert read("answer,n\n" + "OK,1\nNA,1\nlate,1\n" * 10)["answer"].null_count() == 10
+
+
+def test_decimals_with_zeros_in_front_get_a_notice(read):
+    with pytest.warns(rs.Notice, match="row 2 holds '038.9'; pass --type icd=text"):
+        assert read("icd,n\n0.5,1\n038.9,1\n")["icd"].to_list() == [0.5, 38.9]
+
+
+def test_a_folder_loses_no_part_unnoticed(saved):
+    for name, content in {"1.csv": "a,b\n1,2\n", "2.txt": "a,b\n3,4\n", "README.md": "# Loans", "log": "ok"}.items():
+        folder = saved(content, f"parts/{name}").parent
+    with pytest.warns(rs.Notice, match="not like its tables: 'log'$"):
+        assert rs.read_table(folder).rows() == [(1, 2), (3, 4)]

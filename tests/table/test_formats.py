@@ -110,3 +110,20 @@ def test_arff(read, name, content):
 def test_a_damaged_arff_file(read, old, new, message):
     with pytest.raises(rs.RulesureError, match=message):
         read(ARFF.replace(old, new), "t.arff")
+
+
+def test_a_word_among_a_sheets_numbers_is_no_gap(workbook):
+    rows = [["children", "n"], *([n, 1] for n in range(20)), ["NA", 1]]
+    assert rs.read_table(workbook(Sheet=rows))["children"].to_list() == [*range(20), None]
+    with pytest.raises(rs.RulesureError, match="row 22 holds 'None'"):
+        rs.read_table(workbook(Sheet=[*rows, ["None", 1]]))
+
+
+def test_a_sheets_last_row_of_the_category_total_stays(workbook):
+    rows = [["loss", "amount"], ["total", 1], ["partial", 2], ["total", 3]]
+    assert rs.read_table(workbook(Sheet=rows)).height == 3
+
+
+def test_numbers_beside_text_stay_exact_in_a_table_that_starts_further_right(workbook):
+    rows = [["a", "b", "c"], [5, 7, 1.5e-12], [6, 8, "?"]]
+    assert rs.read_table(workbook((0, 2), Sheet=rows)).rows() == [(5, 7, 1.5e-12), (6, 8, None)]

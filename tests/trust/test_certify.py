@@ -124,3 +124,28 @@ def test_a_limit_per_group_is_not_compared_with_one_per_row(loans):
     model = rs.RuleMiner(target_class="bad").fit(*loans()).model_
     with pytest.raises(rs.RulesureError, match="per group"):
         rs.find_decay(model, rs.certify(model, *loans(seed=1), groups=np.arange(3000) // 3))
+
+
+def test_its_own_table_is_refused_when_another_reader_types_it_otherwise():
+    random = np.random.default_rng(0)
+    X = pl.DataFrame({"age": random.integers(18, 80, 500), "zip": [f"0{n}" for n in random.integers(10, 15, 500)]})
+    y = (X["age"] > 50).to_numpy() ^ (random.random(500) < 0.1)
+    with pytest.raises(rs.RulesureError, match="rows that the model was made from"):
+        rs.certify(rs.RuleVotingClassifier().fit(X, y).model_, X.cast({"zip": pl.Int64}), y)
+
+
+def test_its_own_table_is_refused_after_one_column_is_corrected():
+    random = np.random.default_rng(0)
+    X = pl.DataFrame({"debt": random.random(500), "city": random.choice(["Bern", "Oslo", "?"], 500)})
+    y = random.random(500) < X["debt"].to_numpy()
+    with pytest.raises(rs.RulesureError, match="rows that the model was made from"):
+        rs.certify(rs.RuleVotingClassifier().fit(X, y).model_, X.with_columns(pl.col("city").replace("?", None)), y)
+
+
+def test_months_with_zeros_in_front_serve_as_time(loans):
+    X, y = loans()
+    months = np.arange(len(y)) % 12 + 1
+    as_text, as_numbers = (
+        rs.CertifiedClassifier().fit(X, y, time=time).model_ for time in ([f"{month:02}" for month in months], months)
+    )
+    assert as_text == as_numbers

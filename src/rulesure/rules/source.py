@@ -1,6 +1,6 @@
 """What a model remembers of the tables that it has used up: enough to recognise them, and nothing of any row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Annotated, Any
 
@@ -8,13 +8,14 @@ import numpy as np
 from msgspec import Meta
 
 from rulesure.rules.rule import Record
-from rulesure.table import Column, Table
-from rulesure.table.column import TIME_UNITS
+from rulesure.table import Column, Kind, Table
+from rulesure.table.column import NOMINAL_KINDS, TIME_UNITS
 from rulesure.table.examples import Examples
 from rulesure.table.hashing import column_digests
 from rulesure.table.identifiers import is_identifier
 
 _DIGESTS = 3  # of the columns that rules use, and as many of the others
+_PROBE_ROWS, _MANY_FRACTIONS = 10_000, 30
 _MANY_LEVELS = 1000  # such a column is slow to digest
 
 
@@ -70,18 +71,32 @@ class Imprint:
         digests = Digests(self._n_rows, {name: f"{self.sums[name]:016x}" for name in self._own})
         return Source((*self._source.tables, digests), self._group, self._time, max(self._ends, default=None))
 
-    def is_known(self) -> bool:
-        """Whether the source has these rows, even if reordered, renumbered, all repeated or short of some columns."""
-        return any(map(self._matches, self._source.tables))
+    def is_known(self, kinds: Mapping[str, Kind]) -> bool:
+        """Whether the source has these rows, even if reordered, renumbered, all repeated or short of some columns.
 
-    def _matches(self, digests: Digests) -> bool:
+        `kinds` are the model's, which a table from another reader need not have.
+        """
+        return any(self._matches(digests, kinds) for digests in self._source.tables)
+
+    def _matches(self, digests: Digests, kinds: Mapping[str, Kind]) -> bool:
         shared, names = digests.by_column.keys() & self.sums.keys(), self._sample.names
-        changed = [
+        columns = {name: self._sample.sources[names.index(name)] for name in shared}
+        same = {
             name
             for name in shared
-            if (self.sums[name] * digests.n_rows - int(digests.by_column[name], 16) * self._n_rows) % 2**64
-        ]
-        return len(changed) < len(shared) and all(is_identifier(self._sample.column(names.index(n))) for n in changed)
+            if (self.sums[name] * digests.n_rows - int(digests.by_column[name], 16) * self._n_rows) % 2**64 == 0
+        }
+        if any(_is_measured(columns[name]) for name in same):
+            return True
+        # As text, a number or a date has another digest, so such a column says nothing.
+        changed = (name for name in shared - same if (kinds.get(name) in NOMINAL_KINDS) == columns[name].is_nominal)
+        return bool(same) and all(is_identifier(self._sample.column(names.index(name))) for name in changed)
+
+
+def _is_measured(column: Column) -> bool:
+    """Whether it has many different fractions, so that no other rows have the same values beside the same labels."""
+    values = column.values[:_PROBE_ROWS]
+    return values.dtype.kind == "f" and len(np.unique(values[values > np.floor(values)])) >= _MANY_FRACTIONS
 
 
 def last_time(time: Column) -> str | int | float:

@@ -17,6 +17,7 @@ import numpy as np
 Kind: TypeAlias = Literal["number", "date", "datetime", "category", "boolean"]
 Value: TypeAlias = str | bool | int | float
 
+NOMINAL_KINDS = ("category", "boolean")
 TIME_UNITS = {"date": "datetime64[D]", "datetime": "datetime64[us]"}
 MISSING_WORDS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"})  # in files
 TRUTHS = dict.fromkeys(["true", "t", "yes", "y"], True) | dict.fromkeys(["false", "f", "no", "n"], False)
@@ -34,7 +35,7 @@ class Column:
 
     @property
     def is_nominal(self) -> bool:
-        return self.kind in ("category", "boolean")
+        return self.kind in NOMINAL_KINDS
 
     def __len__(self) -> int:
         return len(self.values)

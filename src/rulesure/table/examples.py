@@ -101,4 +101,5 @@ def _as_moments(column: Column) -> Column:
         raise RulesureError(f"the time column {column.name!r} must hold dates or numbers")
     from rulesure.table.cells import parse_column
 
-    return parse_column(column, "datetime")
+    periods = all(len(text) < 8 and text.isdecimal() for text in map(spell, column.levels))  # such as months: 01, 02
+    return parse_column(column, "number" if periods else "datetime")

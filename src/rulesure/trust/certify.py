@@ -50,7 +50,7 @@ def new_rows(model: RuleModel, X: Any, y: Any, groups: Any, time: Any) -> Exampl
     if model.source is not None:
         imprint = Imprint(model.source, examples.table, [column.name for column in model.used_columns])
         imprint.add(examples)
-        refuse_known(imprint)
+        refuse_known(model, imprint)
     return examples
 
 
@@ -72,8 +72,8 @@ def newness(latest: str | float | None, n_earlier: int) -> str:
     return f"only rows after {latest} count; left out {plural(n_earlier, 'earlier row')}"
 
 
-def refuse_known(imprint: Imprint) -> None:
-    if imprint.is_known():
+def refuse_known(model: RuleModel, imprint: Imprint) -> None:
+    if imprint.is_known(model.column_kinds):
         raise RulesureError("these are the rows that the model was made from or certified on; use new rows")
 
 

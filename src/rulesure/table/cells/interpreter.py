@@ -24,6 +24,7 @@ _LOOKS = {"number": numbers.LOOK, "boolean": words.BOOLEAN_LOOK, "date": dates.L
 _FEW_VALUES = 20  # so few do as well as categories: '36 mo', '5%'
 _MANY_NUMBERS = 10
 _FEW_STRAY_WORDS = 3
+_COUNTRY = "[A-Z]{2}"
 
 
 class Interpreter:
@@ -66,7 +67,7 @@ class Interpreter:
         tidied = tidied or {}
         texts = tidied | _tidied(_without(columns, tidied), MISSING_WORDS)
         lost = (name for name, cells in columns.items() if texts[name].null_count() > cells.null_count())
-        countries = {name: columns[name] for name in lost if _all_match("[A-Z]{2}", Text.of(texts[name]).probe)}
+        countries = {name: columns[name] for name in lost if _are_countries(texts[name])}
         return {name: texts[name] for name in columns} | _tidied(countries, MISSING_WORDS - {"NA"})
 
     def parse(
@@ -188,23 +189,26 @@ def _mind_spellings(texts: Mapping[str, Text]) -> None:
 
 def _codes(texts: Columns, typed: Columns, quiet: Collection[str], rows: Rows | None) -> list[str]:
     """The columns of whole numbers that are codes: some have a zero in front, or more digits than a number holds."""
-    whole = {name: text for name, text in texts.items() if typed[name].dtype == pl.Int64}
+    numeric = {name: text for name, text in texts.items() if typed[name].dtype.is_numeric()}
     found = []
-    for name, padded in zip(whole, each(_starts_with_zero, whole.values()), strict=True):
-        if padded.any():
+    for (name, text), padded in zip(numeric.items(), each(_is_padded, numeric.values()), strict=True):
+        if not padded.any():
+            continue
+        where = Place(name, text, rows).holds(padded)
+        if typed[name].dtype == pl.Int64:
             found.append(name)
-            evident = whole[name].str.len_bytes().drop_nulls().n_unique() == 1 and whole[name].n_unique() <= _FEW_VALUES
+            evident = text.str.len_bytes().drop_nulls().n_unique() == 1 and text.n_unique() <= _FEW_VALUES
             if name not in quiet and not evident:
-                _notice(
-                    f"read column {name!r} as codes, since {Place(name, whole[name], rows).holds(padded)}; "
-                    f"pass --type {name}=number if they are amounts"
-                )
+                _notice(f"read column {name!r} as codes, since {where}; pass --type {name}=number if they are amounts")
+        elif name not in quiet:
+            _notice(f"read column {name!r} as numbers, although {where}; pass --type {name}=text if they are codes")
     huge = (name for name, x in typed.items() if x.dtype == pl.Float64 and (x.max() or 0) >= 2.0**63)  # type: ignore[operator]
     return found + [name for name in huge if texts[name].str.contains("^[0-9]+$").all()]
 
 
-def _starts_with_zero(text: pl.Series) -> pl.Series:
-    return text.str.starts_with("0") & (text.str.len_bytes() > 1)
+def _is_padded(text: pl.Series) -> pl.Series:
+    """Whether a cell starts with a zero and another digit. The colon follows the digits."""
+    return (text >= "00") & (text < "0:")
 
 
 def _narrowed(parsed: pl.Series, text: Text, way: object) -> pl.Series:
@@ -235,8 +239,11 @@ def _without(columns: Mapping[str, Item], names: Collection[str]) -> dict[str, I
     return {name: item for name, item in columns.items() if name not in names}
 
 
-def _all_match(pattern: str, cells: list[str]) -> bool:
-    return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
+def _are_countries(text: pl.Series) -> bool:
+    """Whether nine cells in ten are two capitals."""
+    if not any(re.fullmatch(_COUNTRY, cell) for cell in Text.of(text).probe):
+        return False
+    return bool(text.str.contains(f"^{_COUNTRY}$").sum() >= 0.9 * text.count())
 
 
 def _most_have(unit: str, cells: list[str]) -> bool:

@@ -11,7 +11,8 @@ import polars as pl
 
 from rulesure._text import plural
 from rulesure.errors import RulesureError
-from rulesure.table.files.header import HEAD_ROWS, find_header, is_footer, note_footer
+from rulesure.table.files.footer import WITNESS_ROWS, leave_out, may_be_footer
+from rulesure.table.files.header import HEAD_ROWS, find_header
 from rulesure.table.files.lines import find_separator, first_rows, lines_of, split
 from rulesure.table.files.part import Part, picked
 from rulesure.table.files.streams import open_stream, wrong_encoding
@@ -50,13 +51,13 @@ class Delimited(Part):
         wanted, line = set(names), self._n_lines_above
         positions = [j for j, name in enumerate(self.schema) if name in wanted]
         with open_stream(self.path, self.encoding) as (data, _, done):
-            start = _skip(data, line)
-            while (block := self._next_block(data, start)) != self._header:
+            start, block = _skip(data, line), b""
+            while (block := self._next_block(data, start, block)) != self._header:
                 frame, n_lines = self._parse_fast(block, positions) or self._parse_slowly(block, data, line, positions)
                 yield picked(frame, range(len(names)), names), done()
                 start, line = b"", line + n_lines
 
-    def _next_block(self, data: BinaryIO, start: bytes) -> bytes:
+    def _next_block(self, data: BinaryIO, start: bytes, previous: bytes) -> bytes:
         """Whole lines up to one that is a row of the table. The last block stops short of blank rows and a footer."""
         parts = [self._header, start, data.read(BLOCK_BYTES), data.readline()]
         n_quotes = sum(_count(part, '"') for part in parts if b'"' in part)
@@ -64,25 +65,28 @@ class Delimited(Part):
             parts.append(line)
             n_quotes += line.count(b'"')
             cells = self._cells(line)
-            if any(cells) and not is_footer(cells) and (n_quotes % 2 == 0 or len(parts) > _QUOTED_LINES):
+            if any(cells) and not may_be_footer(cells) and (n_quotes % 2 == 0 or len(parts) > _QUOTED_LINES):
                 return b"".join(parts)
-        return self._without_end(b"".join(parts))
+        return self._without_end(b"".join(parts), previous)
 
     def _cells(self, line: bytes) -> list[str]:
-        """Roughly: a quoted separator splits too."""
-        cells = (cell.strip() for cell in line.decode().split(self.separator))
-        return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in cells]
+        """Of a line by itself, stripped."""
+        return [cell.strip() for row in first_rows(lines_of(line), self.separator, 0) for cell in row.cells]
 
-    def _without_end(self, block: bytes) -> bytes:
-        end, footer = len(block), None
+    def _without_end(self, block: bytes, previous: bytes) -> bytes:
+        end, footer = len(block), False
         while self._width > 1 and (start := block.rfind(b"\n", 0, end - 1) + 1):
             cells = self._cells(block[start:end])
-            if footer is None and is_footer(cells) and block.find(next(filter(None, cells)).encode(), 0, start) < 0:
-                note_footer(footer := cells)
+            if not footer and may_be_footer(cells) and leave_out(cells, self._last_rows(previous, block[:start])):
+                footer = True
             elif any(cells):
                 break
             end = start
         return block[:end]
+
+    def _last_rows(self, *blocks: bytes) -> list[list[str]]:
+        lines = [line for block in blocks for line in block.splitlines()[1:]]
+        return list(islice(filter(any, map(self._cells, reversed(lines))), WITNESS_ROWS))
 
     def _parse_fast(self, block: bytes, positions: list[int]) -> tuple[pl.DataFrame, int] | None:
         """The cells and the number of lines, or None if Polars might not read the block as `split` does."""

@@ -1,6 +1,7 @@
 """Excel workbooks. A sheet is held in memory: it has at most a million rows."""
 
 import datetime
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,15 @@ import polars as pl
 
 from rulesure.errors import RulesureError
 from rulesure.table.cells.numbers import whole_if_exact
-from rulesure.table.column import first_few, spell
-from rulesure.table.files.header import HEAD_ROWS, Row, find_header, is_footer, note_footer
+from rulesure.table.column import MISSING_WORDS, first_few, spell
+from rulesure.table.files.footer import WITNESS_ROWS, leave_out, may_be_footer
+from rulesure.table.files.header import HEAD_ROWS, Row, find_header
 from rulesure.table.files.part import BATCH_CELLS, Part, picked
 from rulesure.table.frames import frame_of
 from rulesure.table.reading import Reading
 from rulesure.table.table import match_columns
+
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # or it would remark on every empty column
 
 
 class Excel(Part):
@@ -77,18 +81,30 @@ class Excel(Part):
     def _body(self, line: int) -> pl.DataFrame:
         """A column whose cells are all of one type has that type, and any other is text."""
         cells = self._load(line, skip_whitespace_tail_rows=True)
-        if cells.height > 1 and is_footer(last := ["" if cell is None else spell(cell) for cell in cells.row(-1)]):
-            note_footer(last)
-            cells = self._load(line, n_rows=cells.height - 1)
+        if cells.height > 1 and may_be_footer(last := _spelled(cells.row(-1))):
+            above = cells.head(-1).tail(WITNESS_ROWS).rows()
+            if leave_out(last, [row for row in map(_spelled, above) if any(row)]):
+                cells = self._load(line, n_rows=cells.height - 1)
+        # Among numbers, fastexcel takes more words for a gap than we do, such as None.
+        gappy = [column.name for column in cells if column.dtype != pl.String and column.has_nulls()]
+        for text in self._again(line, cells, gappy, "string"):
+            if not text.filter(cells[text.name].is_null()).drop_nulls().is_in(list(MISSING_WORDS)).all():
+                cells = cells.with_columns(text)
         # Beside text, a number comes rounded to nine decimals.
-        mixed = [j for j, column in enumerate(cells) if column.dtype == pl.String and _may_be_rounded(column)]
-        if mixed:
-            as_floats = self._load(line, n_rows=cells.height, dtypes="float", use_columns=mixed)
-            for j, exact in zip(mixed, as_floats, strict=True):
-                text = cells.to_series(j)
-                rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
-                cells.replace_column(j, exact.cast(pl.String).zip_with(rounded, text).alias(text.name))
+        mixed = [column.name for column in cells if column.dtype == pl.String and _may_be_rounded(column)]
+        for exact in self._again(line, cells, mixed, "float"):
+            text = cells[exact.name]
+            rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
+            cells = cells.with_columns(exact.cast(pl.String).zip_with(rounded, text))
         return frame_of(map(_narrowed, cells))
+
+    def _again(self, line: int, cells: pl.DataFrame, names: list[str], dtype: str) -> list[pl.Series]:
+        """Some of the columns as another type. By name, since fastexcel's positions count empty columns too."""
+        return self._load(line, n_rows=cells.height, dtypes=dtype, use_columns=names).get_columns() if names else []
+
+
+def _spelled(row: Sequence[Any]) -> list[str]:
+    return ["" if cell is None else spell(cell).strip() for cell in row]
 
 
 def _may_be_rounded(text: pl.Series) -> bool:

@@ -1,4 +1,4 @@
-"""Where a table starts and ends among the rows of a text file or a sheet, and what its columns are called."""
+"""Where a table starts among the rows of a text file or a sheet, and what its columns are called."""
 
 import re
 import warnings
@@ -15,8 +15,6 @@ from rulesure.table.table import MAX_COLUMNS
 
 HEAD_ROWS = 100
 _JUDGED_COLUMNS = 100
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|итого|всего):?", re.IGNORECASE)
-_END_MARK = re.compile(r"```|\(\d+ rows?(?: affected)?\)|\x1a")
 
 
 class Row(NamedTuple):
@@ -72,19 +70,6 @@ def name_columns(headings: Sequence[str]) -> list[str]:
         second = list(names)[given.index(heading, given.index(heading) + 1)]
         warnings.warn(Notice(f"several columns are named {heading!r}; the second is read as {second!r}"), stacklevel=2)
     return list(names)
-
-
-def is_footer(cells: Sequence[str]) -> bool:
-    """Whether a last row is no row of the table: the totals, or the mark at the end of a pasted listing."""
-    first, *others = [cell for cell in map(str.strip, cells) if cell] or [""]
-    if not others:
-        return bool(_END_MARK.fullmatch(first))
-    return bool(_TOTAL.fullmatch(first)) and all(map(numbers.LOOK.fullmatch, others))
-
-
-def note_footer(cells: Sequence[str]) -> None:
-    first = next(filter(None, map(str.strip, cells)))
-    warnings.warn(Notice(f"left out the last row, which starts with {first!r}"), stacklevel=2)
 
 
 class _Survey:

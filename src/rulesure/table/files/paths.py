@@ -4,11 +4,13 @@ import errno
 import glob
 import os
 import re
+import warnings
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
-from rulesure.errors import RulesureError
+from rulesure.errors import Notice, RulesureError
+from rulesure.table.column import first_few
 from rulesure.table.files.formats import suffix_of
 
 _TABLES = {".csv", ".tsv", ".parquet", ".pq", ".xlsx", ".xls", ".arff"}
@@ -18,7 +20,7 @@ _PATTERN = re.compile(r"[*?\[]")
 def find_files(path: Path) -> dict[Path, dict[str, str | None]]:
     """The files in order, part-2 before part-10, each with the values that folders named like year=2024 give it.
 
-    In a folder, files whose names say that they are tables are preferred to the others, such as a README.
+    In a folder, files whose names say that they are tables, or which start as those do, are preferred to the others.
     """
     if path.exists() and not path.is_dir():
         return {path: {}}
@@ -37,7 +39,18 @@ def find_files(path: Path) -> dict[Path, dict[str, str | None]]:
 
 def _inside(folder: Path) -> list[Path]:
     files = [file for file in folder.rglob("*") if file.is_file() and not _is_hidden(file.relative_to(folder))]
-    return [file for file in files if suffix_of(file) in _TABLES] or files
+    if not (tables := {file for file in files if suffix_of(file) in _TABLES}):
+        return files
+    others, header = sorted(set(files) - tables), _first_line(min(tables))
+    tables.update(file for file in others if _first_line(file) == header)
+    if skipped := [file.name for file in others if file not in tables and file.stem.lower() != "readme"]:
+        warnings.warn(Notice(f"in {folder}, left out what is not like its tables: {first_few(skipped)}"), stacklevel=2)
+    return list(tables)
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline(2**16).strip()
 
 
 def _is_hidden(path: Path) -> bool:

@@ -79,7 +79,7 @@ def recheck(
     latest = None if model.source is None else model.source.latest
     rest = Rest(table, rows, 0.0, latest)
     certificate = measure(model, rest, confidence, method="new rows")
-    refuse_known(rest.imprint)
+    refuse_known(model, rest.imprint)
     tell_unlabelled(rest.n_unlabelled, roles.target)
     findings = (newness(latest, table.n_rows - rest.n_unlabelled - rest.n_eligible), *table.notices)
     return Recheck(model, structs.replace(certificate, findings=findings), table.n_rows, rest.imprint.source)
