@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Mapping
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import polars as pl
@@ -24,6 +25,7 @@ _LOOKS = {"number": numbers.LOOK, "boolean": words.BOOLEAN_LOOK, "date": dates.L
 _FEW_VALUES = 20  # so few do as well as categories: '36 mo', '5%'
 _MANY_NUMBERS = 10
 _FEW_STRAY_WORDS = 3
+_FIRST_ROWS, _FIRST_COLUMNS = 5000, 200
 _COUNTRY = "[A-Z]{2}"
 
 
@@ -60,6 +62,7 @@ class Interpreter:
         cells = columns | bare
         for name in _codes({name: cells[name] for name in typed}, typed, allow_text, rows):
             del typed[name]
+        _mind_padded_decimals({name: cells[name] for name in _without(typed, allow_text)}, typed, rows)
         return typed | self.categories(_without(columns, typed), tidied)
 
     def categories(self, columns: Columns, tidied: Columns | None = None) -> Columns:
@@ -189,21 +192,25 @@ def _mind_spellings(texts: Mapping[str, Text]) -> None:
 
 def _codes(texts: Columns, typed: Columns, quiet: Collection[str], rows: Rows | None) -> list[str]:
     """The columns of whole numbers that are codes: some have a zero in front, or more digits than a number holds."""
-    numeric = {name: text for name, text in texts.items() if typed[name].dtype.is_numeric()}
+    whole = {name: text for name, text in texts.items() if typed[name].dtype == pl.Int64}
     found = []
-    for (name, text), padded in zip(numeric.items(), each(_is_padded, numeric.values()), strict=True):
-        if not padded.any():
-            continue
-        where = Place(name, text, rows).holds(padded)
-        if typed[name].dtype == pl.Int64:
+    for (name, text), padded in zip(whole.items(), each(_is_padded, whole.values()), strict=True):
+        if padded.any():
             found.append(name)
             evident = text.str.len_bytes().drop_nulls().n_unique() == 1 and text.n_unique() <= _FEW_VALUES
             if name not in quiet and not evident:
+                where = Place(name, text, rows).holds(padded)
                 _notice(f"read column {name!r} as codes, since {where}; pass --type {name}=number if they are amounts")
-        elif name not in quiet:
-            _notice(f"read column {name!r} as numbers, although {where}; pass --type {name}=text if they are codes")
     huge = (name for name, x in typed.items() if x.dtype == pl.Float64 and (x.max() or 0) >= 2.0**63)  # type: ignore[operator]
     return found + [name for name in huge if texts[name].str.contains("^[0-9]+$").all()]
+
+
+def _mind_padded_decimals(texts: Columns, typed: Columns, rows: Rows | None) -> None:
+    """Give notice of numbers such as 038.9, which may be codes. The first cells of the first columns will show them."""
+    for name in islice((name for name in texts if typed[name].dtype == pl.Float64), _FIRST_COLUMNS):
+        if (padded := _is_padded(texts[name].head(_FIRST_ROWS))).any():
+            where = Place(name, texts[name], range(_FIRST_ROWS) if rows is None else rows).holds(padded)
+            _notice(f"read column {name!r} as numbers, although {where}; pass --type {name}=text if they are codes")
 
 
 def _is_padded(text: pl.Series) -> pl.Series:
