@@ -55,7 +55,6 @@ def reducing_step(function: Function) -> Function:
 
 @cache
 def _digest_of_kernels(folder: Path) -> str:
-    folders = [outer for outer in (folder, *folder.parents) if Path(__file__).parent in outer.parents] or [folder]
-    paths = [path for outer in folders for path in sorted(outer.glob("*.py"))]
-    sources = (path.read_bytes() for path in [Path(__file__), *paths])
+    folders = [outer for outer in (folder, *folder.parents) if outer.is_relative_to(Path(__file__).parent)] or [folder]
+    sources = (path.read_bytes() for outer in folders for path in sorted(outer.glob("*.py")))
     return hashlib.sha256(b"".join(source for source in sources if b"_compiled" in source)).hexdigest()[:12]

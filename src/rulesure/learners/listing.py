@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from rulesure._bits import list_rows
 from rulesure._compiled import kernel, step
-from rulesure.search.histogram import list_rows
 from rulesure.search.sampling import Rows
 from rulesure.search.terms import ALL_ROWS, cover
 

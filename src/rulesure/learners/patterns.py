@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulesure._bits import list_rows
 from rulesure._compiled import kernel, step
-from rulesure.search.histogram import list_rows
 
 
 class Patterns(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from rulesure._bits import list_rows
 from rulesure._compiled import kernel, reducing_step, step
 from rulesure.search.terms import Bins
 
@@ -27,16 +28,6 @@ def _add_pair(_: Any, target: Any, slot: Any, source: Any, row: Any) -> Any:
         builder.store(total, address(0), align=8)
 
     return numba.void(target, slot, source, row), generate
-
-
-@step
-def list_rows(mask: np.ndarray, rows: np.ndarray) -> int:
-    """Write the rows of a mask to the start of `rows`, and return their number."""
-    count = np.uint64(0)
-    for row in range(len(mask)):
-        rows[count] = row
-        count += mask[row]
-    return int(np.int64(count))
 
 
 class Exceptions(NamedTuple):
