@@ -130,7 +130,8 @@ def test_next_to_no_ridge_does_not_diverge(n_classes, scale, ridge):
     for labels in y, np.digitize(X[:, 0], [0, 1][: n_classes - 1]):
         model = model_of(X, labels, np.full(200, scale), ridge=ridge)
         assert (model.predict(X) == labels).mean() > 0.8
-        assert max(rule.weight for rule in model.rules) < 10_000  # rounding sets the size; a model allows 1e6
+        # With weights of 1e15 among three classes, rounding sets the size, which has reached 1,122.
+        assert max(rule.weight for rule in model.rules) < (10_000 if (scale, n_classes) == (1e15, 3) else 1000)
 
 
 def test_tiny_weights_get_a_notice():
