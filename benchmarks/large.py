@@ -42,10 +42,8 @@ def batch(n_rows, random):
 
 
 def make(path, n_rows):
-    random, sizes = (
-        np.random.default_rng(0),
-        (min(BATCH_ROWS, n_rows - start) for start in range(0, n_rows, BATCH_ROWS)),
-    )
+    random = np.random.default_rng(0)
+    sizes = (min(BATCH_ROWS, n_rows - start) for start in range(0, n_rows, BATCH_ROWS))
     write_batches((batch(size, random) for size in sizes), path)
 
 

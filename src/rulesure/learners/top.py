@@ -117,4 +117,4 @@ def _label(training: Training, target_class: Any) -> int:
         return find_class(classes, target_class)
     if len(classes) > 2:
         raise RulesureError(f"the target has {len(classes):,} classes, so target_class must name one of them")
-    return rarer_of_two(training.counts.tolist())
+    return rarer_of_two(training.counts)

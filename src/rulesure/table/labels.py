@@ -68,7 +68,8 @@ def in_classes(classes: np.ndarray, y: Any) -> Labels:
     """Labels under the codes of a model's classes, which must include them."""
     known, labels = classes.tolist(), as_labels(y, n_known=len(classes)).without_absent_classes()
     exact = {spell(label): position for position, label in enumerate(known)}
-    positions = [exact.get(spell(label)) or find_class(known, label) for label in labels.classes.tolist()]
+    met = labels.classes.tolist()
+    positions = [exact[name] if (name := spell(label)) in exact else find_class(known, label) for label in met]
     return Labels(classes, np.array(positions, np.int16)[labels.codes], labels.name)
 
 

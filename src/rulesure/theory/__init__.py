@@ -3,9 +3,9 @@
 See docs/theory.md for the account, and for the corrections to the published text.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from rulesure._lazy import lazy_names
 from rulesure.theory.bounds import description_length_bound, layered_bound, shatter_bound, vc_bound, vc_error_bound
 from rulesure.theory.growth import (
     conjunction_count,
@@ -64,8 +64,5 @@ __all__ = [
     "worst_errors",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    if name in ("binomial_high", "binomial_low"):  # they alone need SciPy, which is slow to import
-        return getattr(import_module("rulesure.theory.binomial"), name)
-    raise AttributeError(f"module 'rulesure.theory' has no attribute {name!r}")
+# These alone need SciPy, which is slow to import.
+__getattr__, _ = lazy_names(__name__, {"binomial_high": "binomial", "binomial_low": "binomial"})
